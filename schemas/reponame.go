@@ -1,0 +1,67 @@
+package schemas
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// DumpsRepo holds the messages of text dumps that were given no repository.
+const DumpsRepo = "dumps"
+
+const maxRepoNameBytes = 512
+
+// RepoName returns the one name of a repository, given a name, a clone URL or
+// a browser URL. It is lower case: "owner/name" on GitHub and "host/path"
+// elsewhere. No GitHub owner has a dot, so the two cannot collide.
+func RepoName(typed string) (string, error) {
+	host, path := splitHost(strings.ToLower(strings.TrimSpace(typed)))
+	path, _, _ = strings.Cut(path, "/-/") // GitLab's pages
+	parts := strings.FieldsFunc(path, func(r rune) bool { return r == '/' })
+	switch host {
+	case "github.com", "www.github.com", "ssh.github.com", "github":
+		host, parts = "", parts[:min(2, len(parts))]
+	case "bitbucket.org":
+		parts = parts[:min(2, len(parts))]
+	case "dev.azure.com", "ssh.dev.azure.com":
+		host = "dev.azure.com"
+		parts = slices.DeleteFunc(parts, func(part string) bool { return part == "_git" || part == "v3" })
+	}
+	name := strings.TrimSuffix(strings.Join(parts, "/"), ".git")
+	if name == "" || len(name) > maxRepoNameBytes || !utf8.ValidString(name) || strings.ContainsFunc(name, unicode.IsControl) {
+		return "", fmt.Errorf("%.80q is not a repository name such as owner/name", host+"/"+path)
+	}
+	switch {
+	case host == "":
+		return name, nil
+	case strings.Contains(host, "."):
+		return host + "/" + name, nil
+	default:
+		return host + "./" + name, nil // the rooted form of a host with no dot
+	}
+}
+
+// splitHost separates the host of a URL, of git's "user@host:path" form or of
+// "host.name/path". It drops the user, password, port, query and fragment.
+func splitHost(typed string) (host, path string) {
+	if _, rest, isURL := strings.Cut(typed, "://"); isURL {
+		rest = rest[strings.LastIndexByte(rest, '@')+1:]
+		host, path, _ = strings.Cut(rest, "/")
+		if colon := strings.LastIndexByte(host, ':'); colon > strings.LastIndexByte(host, ']') {
+			host = host[:colon]
+		}
+		if end := strings.IndexAny(path, "?#"); end >= 0 {
+			path = path[:end]
+		}
+		return host, path
+	}
+	if before, after, found := strings.Cut(typed, ":"); found && !strings.Contains(before, "/") {
+		return before[strings.LastIndexByte(before, '@')+1:], after
+	}
+	if before, after, found := strings.Cut(typed, "/"); found && strings.Contains(before, ".") {
+		return before, after
+	}
+	return "", typed
+}

@@ -1,0 +1,104 @@
+package schemas
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+)
+
+const (
+	// MaxEventBytes is the largest event, in its JSON form, that is accepted.
+	MaxEventBytes = 8 << 20
+	// MaxDeadLetterBytes is how much of a refused input is kept.
+	MaxDeadLetterBytes = MaxEventBytes / 2
+)
+
+// Refuse returns the event that records refused input. It copies the payload.
+func Refuse(source, repo, origin string, payload []byte, reason error) Event {
+	return Event{Format: EventFormat, Kind: KindDeadLetter, Source: source, Repo: repo, DeadLetter: &DeadLetter{
+		Origin:  origin,
+		Reason:  reason.Error(),
+		Payload: append([]byte(nil), payload[:min(len(payload), MaxDeadLetterBytes)]...),
+		Size:    int64(len(payload)),
+	}}
+}
+
+// Normalize checks an event that came from outside, and gives its repository
+// name and commit ids their one spelling.
+func (e *Event) Normalize() error {
+	switch {
+	case e.Format == 0:
+		return errors.New(`"v" is missing`)
+	case e.Format != EventFormat:
+		return fmt.Errorf("event format %d is not supported: this mergehouse reads format %d", e.Format, EventFormat)
+	case e.Kind == KindDeadLetter:
+		return require(e.DeadLetter != nil, `"dead_letter"`)
+	case e.Source == "":
+		return require(false, `"source"`)
+	case e.Repo == "":
+		return require(false, `"repo"`)
+	}
+	var err error
+	if e.Repo, err = RepoName(e.Repo); err != nil {
+		return err
+	}
+	switch e.Kind {
+	case KindCommit:
+		return e.Commit.normalize()
+	case KindPull:
+		return e.Pull.normalize()
+	case KindText:
+		return require(strings.TrimSpace(e.Text) != "", `"text"`)
+	case KindTag:
+		if e.Tag == nil || e.Tag.Name == "" {
+			return require(false, `"tag.name"`)
+		}
+		return normalizeSHA(&e.Tag.SHA, "tag.sha")
+	case KindSweep:
+		return require(!e.AsOf.IsZero(), `"as_of"`)
+	case KindName:
+		return require(e.RepoID != 0, `"repo_id"`)
+	default:
+		return fmt.Errorf("unknown kind %.40q", e.Kind)
+	}
+}
+
+func (c *Commit) normalize() error {
+	if c == nil {
+		return require(false, `"commit"`)
+	}
+	if c.Parents < 0 {
+		return errors.New(`"commit.parents" is negative`)
+	}
+	if c.Merged != nil {
+		if err := normalizeSHA(&c.Merged.Head, "commit.merged.head"); err != nil {
+			return err
+		}
+	}
+	return normalizeSHA(&c.SHA, "commit.sha")
+}
+
+func (p *Pull) normalize() error {
+	if p == nil || p.Number == 0 {
+		return require(false, `"pull.number"`)
+	}
+	if p.MergeSHA == "" {
+		return nil
+	}
+	return normalizeSHA(&p.MergeSHA, "pull.merge_sha")
+}
+
+func normalizeSHA(sha *string, field string) error {
+	*sha = strings.ToLower(*sha)
+	if (len(*sha) != 40 && len(*sha) != 64) || strings.Trim(*sha, "0123456789abcdef") != "" {
+		return fmt.Errorf("%q is not a full commit id: %.80q", field, *sha)
+	}
+	return nil
+}
+
+func require(present bool, field string) error {
+	if !present {
+		return errors.New(field + " is missing")
+	}
+	return nil
+}
