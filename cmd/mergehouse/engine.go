@@ -2,17 +2,51 @@ package main
 
 import (
 	"context"
-	"errors"
+	"log/slog"
+	"os"
+	"sync"
 
 	"github.com/spf13/cobra"
+
+	"github.com/mergehouse/mergehouse/sinks/clickhouse/engine"
 )
 
 func (a *app) engineCommands() []*cobra.Command { return nil }
 
 // ownerDSN returns --clickhouse, or else starts or joins the embedded engine.
-func (a *app) ownerDSN(context.Context) (string, error) {
-	if a.clickhouseDSN == "" {
-		return "", errors.New("the embedded engine is not built yet")
+func (a *app) ownerDSN(ctx context.Context) (string, error) {
+	if a.clickhouseDSN != "" {
+		return a.clickhouseDSN, nil
 	}
-	return a.clickhouseDSN, nil
+	embedded, err := a.openEngine(ctx, engine.Ports{})
+	if err != nil {
+		return "", err
+	}
+	return embedded.Owner().DSN, nil
+}
+
+// openEngine keeps the embedded engine up until the command ends.
+func (a *app) openEngine(ctx context.Context, ports engine.Ports) (*engine.Engine, error) {
+	options := engine.Options{Ports: ports}
+	if isTerminal(os.Stderr) {
+		options.Progress = os.Stderr
+	}
+	embedded, err := engine.Open(ctx, a.dataDir, options)
+	if err != nil {
+		return nil, err
+	}
+	// An interrupted command still flushes, so supervision outlasts ctx.
+	ctx, stop := context.WithCancel(context.WithoutCancel(ctx))
+	var supervisor sync.WaitGroup
+	supervisor.Go(func() {
+		if err := embedded.Supervise(ctx); err != nil {
+			slog.Error("cannot restart the embedded ClickHouse", "error", err)
+		}
+	})
+	a.onClose(func() {
+		stop()
+		supervisor.Wait()
+		embedded.Close()
+	})
+	return embedded, nil
 }

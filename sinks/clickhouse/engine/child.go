@@ -1,0 +1,137 @@
+//go:build linux || darwin
+
+package engine
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"os/signal"
+	"path/filepath"
+	"runtime"
+	"syscall"
+
+	"github.com/creack/pty"
+	"github.com/ebitengine/purego"
+	"github.com/gofrs/flock"
+	"golang.org/x/sys/unix"
+)
+
+// childName is the engine's argv[0], and so its name in `ps`.
+const childName = "mergehouse-engine"
+
+// The engine is this same program, started again under childName. Taking over
+// here lets any program that imports the package be its own engine, tests included.
+func init() {
+	if len(os.Args) != 2 || os.Args[0] != childName {
+		return
+	}
+	if err := runChild(os.Args[1]); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+	os.Exit(0)
+}
+
+// claimLife returns the locked engineLock, or nil if an engine holds it. The
+// child inherits the file, so there is no moment at which it lives unlocked.
+func claimLife(path string) (*os.File, error) {
+	file, err := os.OpenFile(path, os.O_CREATE|os.O_RDWR, 0o600)
+	if err != nil {
+		return nil, err
+	}
+	// Those who wait for the engine's exit take shared locks, and must not pass for an engine.
+	if err = unix.Flock(int(file.Fd()), unix.LOCK_SH|unix.LOCK_NB); err == nil {
+		err = unix.Flock(int(file.Fd()), unix.LOCK_EX)
+	}
+	if err == nil {
+		return file, nil
+	}
+	file.Close()
+	if errors.Is(err, unix.EWOULDBLOCK) {
+		return nil, nil
+	}
+	return nil, fmt.Errorf("lock %s: %w", path, err)
+}
+
+// spawn starts the engine and returns a channel that reports its exit.
+func spawn(home, library string, life *os.File) (<-chan error, error) {
+	program, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
+	output, err := os.OpenFile(filepath.Join(home, outputFile), os.O_CREATE|os.O_WRONLY|os.O_TRUNC, 0o600)
+	if err != nil {
+		return nil, err
+	}
+	defer output.Close()
+	child := &exec.Cmd{
+		Path:       program,
+		Args:       []string{childName, library},
+		Dir:        home,
+		Env:        []string{"TZ=UTC", "HOME=" + home}, // none of the user's secrets or ClickHouse settings
+		Stderr:     output,
+		ExtraFiles: []*os.File{life},
+		// In its own session, Ctrl-C reaches the command, which can still flush.
+		SysProcAttr: &syscall.SysProcAttr{Setsid: true},
+	}
+	if err := child.Start(); err != nil {
+		return nil, fmt.Errorf("start the embedded ClickHouse: %w", err)
+	}
+	exited := make(chan error, 1)
+	go func() { exited <- child.Wait() }()
+	return exited, nil
+}
+
+// runChild runs `clickhouse local` in the working directory until no command holds it.
+func runChild(libraryPath string) error {
+	signal.Ignore(syscall.SIGPIPE, syscall.SIGHUP)
+	unix.Umask(0o077)
+	// Without a terminal, one refused login aborts this version of ClickHouse:
+	// https://github.com/ClickHouse/ClickHouse/issues/115666
+	keyboard, terminal, err := pty.Open()
+	if err != nil {
+		return fmt.Errorf("open a pseudo-terminal: %w", err)
+	}
+	if err := unix.Dup2(int(terminal.Fd()), unix.Stdin); err != nil {
+		return err
+	}
+	clients := flock.New(clientsLock)
+	defer runtime.KeepAlive(clients) // newcomers wait until this process is gone
+	go func() {
+		_ = clients.Lock()
+		_ = os.Remove(addressFile)
+		keyboard.Close() // the end of input is the only clean stop
+	}()
+
+	return clickhouseLocal(libraryPath,
+		"--config-file=config.xml", "--interactive", "--disable_suggestion", "--history_file=/dev/null",
+		"--query", fmt.Sprintf(`SYSTEM START LISTEN TCP; SYSTEM START LISTEN HTTP;
+			SELECT format('{} {} %d.', getServerPort('tcp_port'), getServerPort('http_port')) INTO OUTFILE '%s' TRUNCATE FORMAT TSV`,
+			os.Getpid(), addressFile))
+}
+
+func clickhouseLocal(libraryPath string, args ...string) error {
+	library, err := purego.Dlopen(libraryPath, purego.RTLD_LAZY)
+	if err != nil {
+		return err
+	}
+	var run func(argc int32, argv []*byte) uintptr
+	var failure func(result uintptr) string
+	for name, function := range map[string]any{"chdb_query_cmdline": &run, "chdb_result_error": &failure} {
+		symbol, err := purego.Dlsym(library, name)
+		if err != nil {
+			return fmt.Errorf("%s is not libchdb %s: %w", libraryPath, Version, err)
+		}
+		purego.RegisterFunc(function, symbol)
+	}
+	argv, err := syscall.SlicePtrFromStrings(append([]string{"clickhouse"}, args...))
+	if err != nil {
+		return err
+	}
+	if message := failure(run(int32(len(argv)-1), argv)); message != "" {
+		return errors.New(message)
+	}
+	return nil
+}

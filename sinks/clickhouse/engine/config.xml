@@ -1,0 +1,15 @@
+<!-- mergehouse writes this file each time it starts the engine. -->
+<clickhouse>
+    <path>store/</path>
+    <listen_host>127.0.0.1</listen_host>
+    <tcp_port>{{.Native}}</tcp_port>
+    <http_port>{{.HTTP}}</http_port>
+    <timezone>UTC</timezone>
+    <users_config>users.xml</users_config>
+    <logger>
+        <log>server.log</log>
+        <level>warning</level>
+        <size>5M</size>
+        <count>1</count>
+    </logger>
+</clickhouse>

@@ -1,0 +1,94 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+)
+
+// address is what the engine writes to addressFile once it listens.
+type address struct {
+	ports Ports
+	pid   int
+}
+
+func readAddress(home string) (address, error) {
+	var a address
+	text, err := os.ReadFile(filepath.Join(home, addressFile))
+	if err == nil {
+		_, err = fmt.Sscanf(string(text), "%d %d %d.", &a.ports.Native, &a.ports.HTTP, &a.pid)
+	}
+	return a, err
+}
+
+func (e *Engine) startOrJoin(ctx context.Context, progress io.Writer) (passwords, Ports, error) {
+	turn := flock.New(filepath.Join(e.home, startLock))
+	defer turn.Close()
+	if _, err := turn.TryLockContext(ctx, lockPoll); err != nil {
+		return passwords{}, Ports{}, err
+	}
+	secrets, err := loadPasswords(e.home)
+	if err != nil {
+		return passwords{}, Ports{}, err
+	}
+	var exited <-chan error // nil unless this command started the engine
+	for {
+		if exited == nil {
+			if exited, err = e.startIfAbsent(ctx, secrets, progress); err != nil {
+				return passwords{}, Ports{}, err
+			}
+		}
+		if running, err := readAddress(e.home); err == nil {
+			return secrets, running.ports, e.checkPorts(running.ports)
+		}
+		select {
+		case <-time.After(lockPoll):
+		case status := <-exited:
+			return passwords{}, Ports{}, e.startFailure(status)
+		case <-ctx.Done():
+			return passwords{}, Ports{}, ctx.Err()
+		}
+	}
+}
+
+// startIfAbsent returns a nil channel if an engine lives already.
+func (e *Engine) startIfAbsent(ctx context.Context, secrets passwords, progress io.Writer) (<-chan error, error) {
+	life, err := claimLife(filepath.Join(e.home, engineLock))
+	if life == nil {
+		return nil, err
+	}
+	defer life.Close() // the child's copy keeps the lock
+	if err := os.RemoveAll(filepath.Join(e.home, addressFile)); err != nil {
+		return nil, err
+	}
+	library, err := Library(ctx, progress)
+	if err != nil {
+		return nil, err
+	}
+	if err := writeConfig(e.home, e.ports, secrets); err != nil {
+		return nil, err
+	}
+	return spawn(e.home, library, life)
+}
+
+func (e *Engine) checkPorts(got Ports) error {
+	if want := e.ports; want.Native != 0 && want.Native != got.Native || want.HTTP != 0 && want.HTTP != got.HTTP {
+		return fmt.Errorf("another command is running the embedded ClickHouse on ports %d and %d; stop that command first, or ask for no ports", got.Native, got.HTTP)
+	}
+	return nil
+}
+
+func (e *Engine) startFailure(status error) error {
+	output, _ := os.ReadFile(filepath.Join(e.home, outputFile))
+	cause, _, _ := strings.Cut(strings.TrimSpace(string(output)), "\n")
+	if cause == "" {
+		cause = fmt.Sprint(status)
+	}
+	return fmt.Errorf("the embedded ClickHouse did not start: %s; its logs are in %s", cause, e.home)
+}

@@ -1,0 +1,35 @@
+<!-- mergehouse writes this file each time it starts the engine. -->
+<clickhouse>
+    <profiles>
+        <default>
+            <!-- Short commands do not pay for refreshes; `serve` starts them. -->
+            <stop_refreshable_materialized_views_on_startup>1</stop_refreshable_materialized_views_on_startup>
+        </default>
+        <!-- The engine logs itself in as "default", which can have no password.
+             It holds that user's only session from before it listens until it exits. -->
+        <engine>
+            <max_sessions_for_user>1</max_sessions_for_user>
+        </engine>
+        <reader>
+            <readonly>2</readonly>
+        </reader>
+    </profiles>
+    <users>
+        <default>
+            <password></password>
+            <profile>engine</profile>
+        </default>
+        <owner>
+            <password_sha256_hex>{{sha256 .Owner}}</password_sha256_hex>
+            <profile>default</profile>
+        </owner>
+        <reader>
+            <password_sha256_hex>{{sha256 .Reader}}</password_sha256_hex>
+            <profile>reader</profile>
+            <default_database>mergehouse</default_database>
+            <grants>
+                <query>GRANT SELECT ON mergehouse.*</query>
+            </grants>
+        </reader>
+    </users>
+</clickhouse>

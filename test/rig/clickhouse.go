@@ -1,0 +1,60 @@
+package rig
+
+import (
+	"context"
+	"os"
+
+	"github.com/mergehouse/mergehouse/sinks/clickhouse/engine"
+)
+
+// ClickHouseServer is a real ClickHouse with nothing in it.
+type ClickHouseServer struct {
+	// Login has the DSN and the HTTP URL of a user who may do anything.
+	engine.Login
+	// Reader may only read the mergehouse database.
+	Reader engine.Login
+
+	t       TB
+	dataDir string
+	ports   engine.Ports
+	engine  *engine.Engine // nil while killed
+	process *os.Process
+}
+
+// ClickHouse starts a server that is stopped at cleanup.
+func ClickHouse(t TB) *ClickHouseServer {
+	t.Helper()
+	s := &ClickHouseServer{t: t, dataDir: DataDir(t)}
+	t.Cleanup(s.Kill)
+	s.Restart()
+	s.Login, s.Reader, s.ports = s.engine.Owner(), s.engine.Reader(), s.engine.Ports()
+	return s
+}
+
+// PID returns the id of the server's process.
+func (s *ClickHouseServer) PID() int { return s.process.Pid }
+
+// Kill ends the server with SIGKILL and waits until it is gone.
+func (s *ClickHouseServer) Kill() {
+	s.t.Helper()
+	if s.engine == nil {
+		return
+	}
+	_ = s.process.Kill()
+	s.engine.Close()
+	s.engine = nil
+	awaitEngineExit(s.t, s.dataDir)
+}
+
+// Restart kills the server if it is running, and starts it with the same data, ports and passwords.
+func (s *ClickHouseServer) Restart() {
+	s.t.Helper()
+	s.Kill()
+	started, err := engine.Open(context.Background(), s.dataDir, engine.Options{Ports: s.ports})
+	must(s.t, "start ClickHouse", err)
+	pid, err := started.PID()
+	must(s.t, "find ClickHouse's process", err)
+	s.process, err = os.FindProcess(pid)
+	must(s.t, "find ClickHouse's process", err)
+	s.engine = started
+}
