@@ -3,6 +3,7 @@ package rig
 import (
 	"context"
 	"os"
+	"path/filepath"
 
 	"github.com/mergehouse/mergehouse/sinks/clickhouse/engine"
 )
@@ -29,6 +30,16 @@ func ClickHouse(t TB) *ClickHouseServer {
 	s.Restart()
 	s.Login, s.Reader, s.ports = s.engine.Owner(), s.engine.Reader(), s.engine.Ports()
 	return s
+}
+
+// Configure restarts the server with more settings, such as remote_servers: the
+// XML elements that would go inside <clickhouse> in a file of config.d.
+func (s *ClickHouseServer) Configure(elements string) {
+	s.t.Helper()
+	folder := filepath.Join(s.dataDir, "clickhouse", "config.d")
+	must(s.t, "configure ClickHouse", os.MkdirAll(folder, 0o700))
+	must(s.t, "configure ClickHouse", os.WriteFile(filepath.Join(folder, "rig.xml"), []byte("<clickhouse>"+elements+"</clickhouse>"), 0o600))
+	s.Restart()
 }
 
 // PID returns the id of the server's process.

@@ -71,3 +71,11 @@ func TestClickHouseTLS(t *testing.T) {
 		t.Error(err)
 	}
 }
+
+func TestClickHouseConfigure(t *testing.T) {
+	server := rig.ClickHouse(t)
+	server.Configure("<macros><shard>one</shard></macros>")
+	if err := execute(t.Context(), server.DSN, "SELECT throwIf(getMacro('shard') != 'one')", nil); err != nil {
+		t.Error(err)
+	}
+}

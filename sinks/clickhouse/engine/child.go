@@ -106,7 +106,7 @@ func runChild(libraryPath string) error {
 	}()
 
 	return clickhouseLocal(libraryPath,
-		"--config-file=config.xml", "--interactive", "--disable_suggestion", "--history_file=/dev/null",
+		"--config-file=config.xml", "--log-level=warning", "--interactive", "--disable_suggestion", "--history_file=/dev/null",
 		"--query", fmt.Sprintf(`SYSTEM START LISTEN TCP; SYSTEM START LISTEN HTTP;
 			SELECT format('{} {} %d.', getServerPort('tcp_port'), getServerPort('http_port')) INTO OUTFILE '%s' TRUNCATE FORMAT TSV`,
 			os.Getpid(), addressFile))

@@ -15,6 +15,28 @@ import (
 //go:embed config.xml users.xml
 var configFiles embed.FS
 
+// fileFunction hides the scalar function file(), which in `clickhouse local`
+// reads any path for any user, whatever the grants say. CREATE FUNCTION refuses
+// a built-in name, but a definition found on disk at start-up takes precedence.
+const fileFunction = "CREATE FUNCTION file AS path -> throwIf(1, 'The function file is turned off')\n"
+
+// changeable are the settings that the reader may change. They are listed one by
+// one because others, such as format_template_row, name files to read or write.
+var changeable = []string{
+	// Limits, which Grafana and other clients set.
+	"limit", "offset", "max_execution_time", "timeout_overflow_mode", "max_result_rows", "max_result_bytes", "result_overflow_mode",
+	"max_rows_to_read", "max_bytes_to_read", "max_memory_usage", "max_threads", "max_block_size",
+	"max_bytes_before_external_group_by", "max_bytes_before_external_sort", "join_algorithm",
+	// The meaning of a query.
+	"join_use_nulls", "group_by_use_nulls", "aggregate_functions_null_for_empty", "transform_null_in", "prefer_column_name_to_alias",
+	"union_default_mode", "session_timezone", "date_time_input_format", "max_recursive_cte_evaluation_depth", "additional_table_filters",
+	// The form of an answer.
+	"date_time_output_format", "output_format_json_quote_64bit_integers", "output_format_json_quote_denormals",
+	"output_format_json_escape_forward_slashes", "output_format_arrow_string_as_string",
+	"enable_http_compression", "send_progress_in_http_headers", "http_headers_progress_interval_ms", "http_write_exception_in_output_format",
+	"add_http_cors_header", "cancel_http_readonly_queries_on_client_close", "extremes", "log_comment",
+}
+
 // passwords last as long as the data directory, so that other clients can keep theirs.
 type passwords struct {
 	Owner  string `json:"owner"`
@@ -41,7 +63,8 @@ func loadPasswords(home string) (passwords, error) {
 
 func writeConfig(home string, ports Ports, secrets passwords) error {
 	files, err := template.New("").Funcs(template.FuncMap{
-		"sha256": func(text string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(text))) },
+		"changeable": func() []string { return changeable },
+		"sha256":     func(text string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(text))) },
 	}).ParseFS(configFiles, "*.xml")
 	if err != nil {
 		return err
@@ -55,5 +78,9 @@ func writeConfig(home string, ports Ports, secrets passwords) error {
 			return err
 		}
 	}
-	return nil
+	functions := filepath.Join(home, "store", "user_defined")
+	if err := os.MkdirAll(functions, 0o700); err != nil {
+		return err
+	}
+	return os.WriteFile(filepath.Join(functions, "function_file.sql"), []byte(fileFunction), 0o600)
 }

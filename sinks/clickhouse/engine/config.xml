@@ -6,9 +6,11 @@
     <http_port>{{.HTTP}}</http_port>
     <timezone>UTC</timezone>
     <users_config>users.xml</users_config>
+    <!-- A refresh occupies one of these threads, and merges need another. They start on demand. -->
+    <background_schedule_pool_size>16</background_schedule_pool_size>
     <logger>
         <log>server.log</log>
-        <level>warning</level>
+        <console>0</console>
         <size>5M</size>
         <count>1</count>
     </logger>

@@ -11,7 +11,12 @@
             <max_sessions_for_user>1</max_sessions_for_user>
         </engine>
         <reader>
-            <readonly>2</readonly>
+            <readonly>1</readonly>
+            <constraints>
+                {{- range changeable}}
+                <{{.}}><changeable_in_readonly/></{{.}}>
+                {{- end}}
+            </constraints>
         </reader>
     </profiles>
     <users>
