@@ -2,31 +2,83 @@ package main
 
 import (
 	"context"
-	"errors"
+	"io"
+	"os"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/mergehouse/mergehouse/pipeline"
+	"github.com/mergehouse/mergehouse/pipeline/kafka"
 	"github.com/mergehouse/mergehouse/schemas"
 )
 
+// kafkaPatience is how long a command that is no worker waits for the cluster.
+const kafkaPatience = 10 * time.Second
+
 type kafkaOptions struct {
-	brokers []string
+	config       kafka.Config
+	passwordFile string
 }
 
 func (o *kafkaOptions) addFlags(flags *pflag.FlagSet) {
-	flags.StringSliceVar(&o.brokers, "kafka", nil, "Kafka `BROKERS`, as host:port,host:port")
+	flags.StringSliceVar(&o.config.Brokers, "kafka", nil, "Kafka `BROKERS`, as host:port,host:port")
+	flags.StringVar(&o.config.TopicPrefix, "topic-prefix", "mergehouse", "`NAME` that begins every Kafka topic and group")
+	flags.BoolVar(&o.config.TLS, "kafka-tls", false, "reach Kafka through TLS")
+	flags.StringVar(&o.config.CAFile, "kafka-ca", "", "PEM `FILE` of the authority that signed Kafka's certificate (implies TLS)")
+	flags.StringVar(&o.config.CertFile, "kafka-cert", "", "PEM `FILE` of the client certificate, for mutual TLS")
+	flags.StringVar(&o.config.KeyFile, "kafka-key", "", "PEM `FILE` of that certificate's key")
+	flags.StringVar(&o.config.SASL, "kafka-sasl", "", "`MECHANISM`: plain, scram-sha-256 or scram-sha-512")
+	flags.StringVar(&o.config.User, "kafka-user", "", "SASL user `NAME`")
+	flags.StringVar(&o.passwordFile, "kafka-password-file", "", "`FILE` that holds the SASL password (default: MERGEHOUSE_KAFKA_PASSWORD)")
 }
 
-func (o *kafkaOptions) enabled() bool { return len(o.brokers) > 0 }
+func (o *kafkaOptions) enabled() bool { return len(o.config.Brokers) > 0 }
 
 func (a *app) kafkaCommands() []*cobra.Command { return nil }
 
+// openKafka waits for the cluster and creates the topics that are missing.
+func (a *app) openKafka(ctx context.Context, patience time.Duration) (*kafka.Cluster, error) {
+	config := a.kafka.config
+	config.Password = os.Getenv("MERGEHOUSE_KAFKA_PASSWORD")
+	if a.kafka.passwordFile != "" {
+		file, err := os.Open(a.kafka.passwordFile)
+		if err != nil {
+			return nil, usageErrorf("--kafka-password-file: %w", err)
+		}
+		defer file.Close()
+		password, err := io.ReadAll(io.LimitReader(utf8Text(file), 64<<10))
+		if err != nil {
+			return nil, usageErrorf("--kafka-password-file: %w", err)
+		}
+		config.Password = strings.TrimRight(string(password), "\r\n")
+	}
+	cluster, err := kafka.New(config, patience)
+	if err != nil {
+		return nil, usageErrorf("%w", err)
+	}
+	a.onClose(cluster.Close)
+	return cluster, cluster.CreateTopics(ctx)
+}
+
 // openPublisher returns the events topic and the cursors that live beside it.
-func (a *app) openPublisher(context.Context, time.Duration) (pipeline.Sink[schemas.Event], pipeline.CursorStore, error) {
-	return nil, nil, errors.New("the Kafka transport is not built yet")
+func (a *app) openPublisher(ctx context.Context, patience time.Duration) (pipeline.Sink[schemas.Event], pipeline.CursorStore, error) {
+	cluster, err := a.openKafka(ctx, patience)
+	if err != nil {
+		return nil, nil, err
+	}
+	return cluster.Publisher(), cluster.CursorStore(), nil
+}
+
+// forgetInKafka drops the cursors of a repository.
+func (a *app) forgetInKafka(ctx context.Context, repo string) error {
+	cluster, err := a.openKafka(ctx, kafkaPatience)
+	if err != nil {
+		return err
+	}
+	return cluster.CursorStore().Forget(ctx, repo)
 }
 
 // consumerLag is how far one consumer group is behind on one topic.
@@ -36,6 +88,14 @@ type consumerLag struct {
 }
 
 // consumerLags reports the backlog of the parse and sink groups, for `status`.
-func (a *app) consumerLags(context.Context, string) ([]consumerLag, error) {
-	return nil, errors.New("the Kafka transport is not built yet")
+func (a *app) consumerLags(ctx context.Context, databaseID string) ([]consumerLag, error) {
+	cluster, err := a.openKafka(ctx, kafkaPatience)
+	if err != nil {
+		return nil, err
+	}
+	parse, sink, err := cluster.Lags(ctx, databaseID)
+	if err != nil {
+		return nil, err
+	}
+	return []consumerLag{{"parse", parse}, {"sink", sink}}, nil
 }

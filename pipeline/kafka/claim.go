@@ -1,0 +1,220 @@
+package kafka
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"maps"
+	"strconv"
+	"sync"
+	"time"
+
+	kafkago "github.com/segmentio/kafka-go"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/mergehouse/mergehouse/pipeline"
+	"github.com/mergehouse/mergehouse/pipeline/metrics"
+)
+
+const (
+	// commitEvery is about how much work a crash causes to be done again.
+	commitEvery = 500 * time.Millisecond
+	watchEvery  = 2 * time.Second
+)
+
+// errRejoin ends a generation without ending the worker.
+var errRejoin = errors.New("joining the group again")
+
+// claim is the partitions that a consumer holds for one generation.
+type claim struct {
+	*consumer
+	generation *kafkago.Generation
+
+	mu sync.Mutex
+	// sent is how far each partition has gone into the loop, and committed how
+	// far the group knows it to be stored.
+	sent, committed offsets
+}
+
+func newClaim(c *consumer, generation *kafkago.Generation) *claim {
+	start := offsets{}
+	for _, assigned := range generation.Assignments[c.topic] {
+		// With no commit, start at 0 and not at "the first offset": if they
+		// differ, messages are gone, and that must not pass in silence.
+		start[assigned.ID] = max(assigned.Offset, 0)
+	}
+	return &claim{consumer: c, generation: generation, sent: start, committed: maps.Clone(start)}
+}
+
+// work consumes until ctx ends, then commits what it can. Dealt is how many
+// partitions this member shared out as the leader, or -1.
+func (c *claim) work(ctx context.Context, dealt int) error {
+	slog.Info("joined", "group", c.group, "generation", c.generation.ID, "partitions", c.sent.partitions())
+	c.Ready()
+	// A commit outlives ctx by a grace that ends before the group evicts us.
+	settling, giveUp := context.WithCancel(context.WithoutCancel(ctx))
+	defer giveUp()
+	tasks, ctx := errgroup.WithContext(ctx)
+	context.AfterFunc(ctx, func() { time.AfterFunc(min(settleTime, c.SessionTimeout*6/10), giveUp) })
+	tasks.Go(func() error { return c.feed(ctx) })
+	tasks.Go(func() error { return every(ctx, watchEvery, func() error { return c.watch(ctx, dealt) }) })
+	tasks.Go(func() error { return every(ctx, commitEvery, func() error { return c.commit(settling) }) })
+	err := tasks.Wait()
+	if last := c.commit(settling); last != nil && c.loop.Err() == nil {
+		slog.Warn("the last messages were not committed, and will be read again", "group", c.group, "error", last)
+	}
+	for partition := range c.sent {
+		metrics.Lag.DeleteLabelValues(c.stage, strconv.Itoa(partition))
+	}
+	if errors.Is(err, errRejoin) || errors.Is(err, context.Canceled) {
+		return nil
+	}
+	return err
+}
+
+// every calls step at once and then at each interval, until it fails or ctx ends.
+func every(ctx context.Context, interval time.Duration, step func() error) error {
+	for {
+		next := time.After(interval)
+		if err := step(); err != nil {
+			return err
+		}
+		select {
+		case <-next:
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+}
+
+func (c *claim) snapshot() (sent, committed offsets) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return maps.Clone(c.sent), maps.Clone(c.committed)
+}
+
+// feed moves messages into the loop. It blocks while the loop is full, which is
+// what bounds memory.
+func (c *claim) feed(ctx context.Context) error {
+	wait := fetchWait
+	for ctx.Err() == nil {
+		from, _ := c.snapshot()
+		if len(from) == 0 {
+			return nil
+		}
+		var results []fetched
+		err := c.retry(ctx, "fetch", func() (err error) {
+			results, err = c.fetch(ctx, c.topic, from, wait)
+			return c.triage(ctx, results, err)
+		})
+		if err != nil {
+			return err
+		}
+		// While any broker has a backlog, an idle one must not hold up the round.
+		if wait = 0; len(results) == 0 {
+			wait = fetchWait
+		}
+		if err := c.send(ctx, results); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// triage returns the error that a round of fetches must be retried for or end
+// with. A passing error is left for the next round if other partitions moved.
+func (c *claim) triage(ctx context.Context, results []fetched, err error) error {
+	moved := false
+	for i := range results {
+		result := &results[i]
+		if errors.Is(result.err, kafkago.OffsetOutOfRange) {
+			result.next, result.err = c.crossGap(ctx, result.partition, result.next)
+		}
+		if result.err != nil && !pipeline.IsTransient(c.classify(result.err)) {
+			return result.err
+		}
+		moved = moved || result.err == nil
+		if err == nil {
+			err = result.err
+		}
+	}
+	if moved {
+		return nil
+	}
+	return err
+}
+
+func (c *claim) send(ctx context.Context, results []fetched) error {
+	var batch []incoming
+	bytes := 0
+	for _, result := range results {
+		for _, message := range result.messages {
+			batch = append(batch, message)
+			if bytes += len(message.value); bytes >= pipeline.SendBytes {
+				if err := c.loop.Send(ctx, batch); err != nil {
+					return err
+				}
+				batch, bytes = nil, 0
+			}
+		}
+	}
+	if len(batch) > 0 {
+		if err := c.loop.Send(ctx, batch); err != nil {
+			return err
+		}
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, result := range results {
+		if result.err == nil {
+			c.sent[result.partition] = result.next
+		}
+	}
+	return nil
+}
+
+// commit moves the group's offsets up to what the next hop has accepted.
+func (c *claim) commit(ctx context.Context) error {
+	// Taken before the flush, which therefore covers all of it.
+	due, committed := c.snapshot()
+	maps.DeleteFunc(due, func(partition int, offset int64) bool { return offset == committed[partition] })
+	if len(due) == 0 {
+		return nil
+	}
+	if err := c.loop.Flush(ctx); err != nil {
+		return err
+	}
+	reply := make(chan error, 1)
+	// The request names our generation, so the broker refuses it once we are evicted.
+	go func() { reply <- c.generation.CommitOffsets(map[string]map[int]int64{c.topic: due}) }()
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case err := <-reply:
+		if err == nil {
+			c.mu.Lock()
+			defer c.mu.Unlock()
+			maps.Copy(c.committed, due)
+			return nil
+		}
+		if err = c.classify(fmt.Errorf("commit offsets of %s: %w", c.group, err)); pipeline.IsTransient(err) {
+			return fmt.Errorf("%w; %w", err, errRejoin)
+		}
+		return err
+	}
+}
+
+// watch keeps the lag current even while feed is blocked, and has added
+// partitions dealt out. It leaves it to feed to report an outage.
+func (c *claim) watch(ctx context.Context, dealt int) error {
+	if partitions, _ := c.partitions(ctx, c.topic); dealt >= 0 && len(partitions) > dealt {
+		return errRejoin
+	}
+	_, committed := c.snapshot()
+	ends, _ := c.bounds(ctx, c.topic, committed.partitions(), kafkago.LastOffset)
+	for partition, end := range ends {
+		metrics.Lag.WithLabelValues(c.stage, strconv.Itoa(partition)).Set(float64(max(0, end-committed[partition])))
+	}
+	return nil
+}

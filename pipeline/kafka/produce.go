@@ -1,0 +1,102 @@
+package kafka
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	kafkago "github.com/segmentio/kafka-go"
+	"github.com/segmentio/kafka-go/compress"
+	"github.com/segmentio/kafka-go/compress/snappy"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/mergehouse/mergehouse/pipeline"
+)
+
+// producers is how many partitions are written at once.
+const producers = 4
+
+// The library keeps its codecs in globals. Snappy is the quickest of those that
+// every client reads, and its faster mode halves the time again.
+func init() { compress.SnappyCodec.Compression = snappy.FasterCompression }
+
+// outgoing is a message to publish. A nil value is a tombstone.
+type outgoing struct {
+	key   string
+	value []byte
+}
+
+func (m *outgoing) Size() int { return 64 + len(m.key) + len(m.value) }
+
+// topicWriter is a [pipeline.Sink] of messages.
+type topicWriter struct {
+	cluster *Cluster
+	topic   string
+}
+
+// Write returns nil once every in-sync replica holds the messages. Those of one
+// key keep their order. It retries each request by itself, so that one failing
+// partition does not fill the others with repeats.
+func (w topicWriter) Write(ctx context.Context, messages []outgoing) error {
+	var ids []int
+	err := w.cluster.retry(ctx, "publish", func() error {
+		partitions, err := w.cluster.partitions(ctx, w.topic)
+		for _, partition := range partitions {
+			ids = append(ids, partition.ID)
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	placed, partition := map[int][]outgoing{}, 0
+	for i, message := range messages {
+		if i == 0 || message.key != messages[i-1].key {
+			// The placement of Java's client.
+			partition = kafkago.Murmur2Balancer{Consistent: true}.Balance(kafkago.Message{Key: []byte(message.key)}, ids...)
+		}
+		placed[partition] = append(placed[partition], message)
+	}
+	writers, ctx := errgroup.WithContext(ctx)
+	writers.SetLimit(producers)
+	for partition, messages := range placed {
+		writers.Go(func() error { return w.writePartition(ctx, partition, messages) })
+	}
+	return writers.Wait()
+}
+
+func (w topicWriter) writePartition(ctx context.Context, partition int, messages []outgoing) error {
+	for len(messages) > 0 {
+		count, bytes := 1, messages[0].Size()
+		for ; count < len(messages) && bytes+messages[count].Size() <= pipeline.SendBytes; count++ {
+			bytes += messages[count].Size()
+		}
+		err := w.cluster.retry(ctx, "publish", func() error { return w.produce(ctx, partition, messages[:count]) })
+		if errors.Is(err, kafkago.MessageSizeTooLarge) {
+			return fmt.Errorf("%w; set the topic's max.message.bytes to %d", err, topicMessageBytes)
+		} else if err != nil {
+			return err
+		}
+		messages = messages[count:]
+	}
+	return nil
+}
+
+func (w topicWriter) produce(ctx context.Context, partition int, messages []outgoing) error {
+	// Time stays zero, which means now: retention goes by it.
+	records := make([]kafkago.Record, len(messages))
+	for i, message := range messages {
+		records[i] = kafkago.Record{Key: kafkago.NewBytes([]byte(message.key)), Value: kafkago.NewBytes(message.value)}
+	}
+	reply, err := w.cluster.client.Produce(ctx, &kafkago.ProduceRequest{
+		Topic: w.topic, Partition: partition, Records: kafkago.NewRecordReader(records...),
+		RequiredAcks: kafkago.RequireAll, Compression: kafkago.Snappy,
+	})
+	if err == nil {
+		err = reply.Error
+	}
+	if err != nil {
+		return fmt.Errorf("publish to %s/%d: %w", w.topic, partition, err)
+	}
+	return nil
+}

@@ -1,0 +1,134 @@
+package kafka
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"maps"
+	"slices"
+	"strconv"
+
+	kafkago "github.com/segmentio/kafka-go"
+
+	"github.com/mergehouse/mergehouse/schemas"
+)
+
+const (
+	// newPartitions divides evenly among 1, 2, 3, 4, 6 or 12 workers.
+	newPartitions = 12
+	maxReplicas   = 3
+	// maxRecordBytes leaves room for the parser, which repeats an event's text
+	// as a body and again as sections.
+	maxRecordBytes = 4 * schemas.MaxEventBytes
+	// topicMessageBytes adds room for framing.
+	topicMessageBytes = maxRecordBytes + 1<<20
+)
+
+// CreateTopics waits for the cluster and creates the topics that are missing.
+// It leaves alone those that exist, so it needs no right to create them then.
+func (c *Cluster) CreateTopics(ctx context.Context) error {
+	return c.retry(ctx, "topics", func() error {
+		cluster, err := c.client.Metadata(ctx, &kafkago.MetadataRequest{Topics: c.transport.MetadataTopics})
+		if err != nil {
+			return err
+		}
+		var missing []kafkago.TopicConfig
+		for _, topic := range cluster.Topics {
+			if errors.Is(topic.Error, kafkago.UnknownTopicOrPartition) {
+				missing = append(missing, c.topicConfig(topic.Name, len(cluster.Brokers)))
+			} else if topic.Error != nil {
+				return fmt.Errorf("topic %s: %w", topic.Name, topic.Error)
+			}
+		}
+		if len(missing) == 0 {
+			return nil
+		}
+		created, err := c.client.CreateTopics(ctx, &kafkago.CreateTopicsRequest{Topics: missing})
+		if err != nil {
+			return err
+		}
+		for topic, err := range created.Errors {
+			if err == nil {
+				slog.Info("created topic", "topic", topic)
+			} else if !errors.Is(err, kafkago.TopicAlreadyExists) {
+				return fmt.Errorf("create topic %s: %w", topic, err)
+			}
+		}
+		return nil
+	})
+}
+
+func (c *Cluster) topicConfig(topic string, brokers int) kafkago.TopicConfig {
+	replicas := min(brokers, maxReplicas)
+	config := kafkago.TopicConfig{Topic: topic, NumPartitions: newPartitions, ReplicationFactor: replicas}
+	set := func(name, value string) {
+		config.ConfigEntries = append(config.ConfigEntries, kafkago.ConfigEntry{ConfigName: name, ConfigValue: value})
+	}
+	set("max.message.bytes", strconv.Itoa(topicMessageBytes))
+	set("min.insync.replicas", strconv.Itoa(max(1, replicas-1)))
+	if topic != c.cursors {
+		set("cleanup.policy", "delete") // compaction would keep one event a repository
+		return config
+	}
+	config.NumPartitions = 1
+	set("cleanup.policy", "compact")
+	// The open segment is never compacted, and every source reads it at its start.
+	set("segment.bytes", strconv.Itoa(2*topicMessageBytes))
+	set("segment.ms", "3600000")
+	return config
+}
+
+// partitions returns a topic's partitions in order, from the metadata cache.
+func (c *Cluster) partitions(ctx context.Context, topic string) ([]kafkago.Partition, error) {
+	cluster, err := c.client.Metadata(ctx, &kafkago.MetadataRequest{Topics: []string{topic}})
+	if err != nil {
+		return nil, err
+	}
+	if err := cluster.Topics[0].Error; err != nil {
+		return nil, fmt.Errorf("topic %s: %w", topic, err)
+	}
+	return cluster.Topics[0].Partitions, nil
+}
+
+// offsets maps partitions to a place in each.
+type offsets map[int]int64
+
+func (o offsets) partitions() []int { return slices.Sorted(maps.Keys(o)) }
+
+// bounds returns the first (kafkago.FirstOffset) or the next (kafkago.LastOffset)
+// offset of the given partitions.
+func (c *Cluster) bounds(ctx context.Context, topic string, partitions []int, which int64) (offsets, error) {
+	found := offsets{}
+	// The library opens a connection for each partition of a call.
+	for some := range slices.Chunk(partitions, 4) {
+		var asks []kafkago.OffsetRequest
+		for _, partition := range some {
+			asks = append(asks, kafkago.OffsetRequest{Partition: partition, Timestamp: which})
+		}
+		reply, err := c.client.ListOffsets(ctx, &kafkago.ListOffsetsRequest{Topics: map[string][]kafkago.OffsetRequest{topic: asks}})
+		if err != nil {
+			return nil, err
+		}
+		for _, partition := range reply.Topics[topic] {
+			if partition.Error != nil {
+				return nil, fmt.Errorf("%s/%d: %w", topic, partition.Partition, partition.Error)
+			}
+			found[partition.Partition] = max(partition.FirstOffset, partition.LastOffset) // the other is -1
+		}
+	}
+	return found, nil
+}
+
+// ends returns the next offset of every partition of a topic.
+func (c *Cluster) ends(ctx context.Context, topic string) (offsets, error) {
+	partitions, err := c.partitions(ctx, topic)
+	if err != nil {
+		return nil, err
+	}
+	ids := make([]int, len(partitions))
+	for i := range partitions {
+		ids[i] = partitions[i].ID
+	}
+	return c.bounds(ctx, topic, ids, kafkago.LastOffset)
+}
