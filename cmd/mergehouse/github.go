@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/mergehouse/mergehouse/pipeline"
+	"github.com/mergehouse/mergehouse/sources/github/saved"
 )
 
 type githubOptions struct{}
@@ -22,3 +23,6 @@ func (a *app) githubSource(sourceSpec) (pipeline.Source, error) {
 
 // listenForWebhooks starts the receiver, if one was asked for, and reports whether it did.
 func (a *app) listenForWebhooks(context.Context, *pipeline.Intake) (bool, error) { return false, nil }
+
+// githubFileFormat returns the reader of GH Archive hours and other saved GitHub data.
+func (a *app) githubFileFormat() saved.Format { return saved.Format{} }

@@ -1,0 +1,96 @@
+package payload
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/mergehouse/mergehouse/schemas"
+)
+
+// Time is a time in UTC, read from any spelling that GitHub has used.
+type Time struct{ time.Time }
+
+// timelineLayout is how GH Archive spells times in parts of 2012.
+const timelineLayout = "2006/01/02 15:04:05 -0700"
+
+// UnmarshalJSONFrom implements [json.UnmarshalerFrom].
+func (t *Time) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
+	var value any
+	if err := json.UnmarshalDecode(decoder, &value); err != nil || value == nil {
+		return err
+	}
+	if seconds, isNumber := value.(float64); isNumber && seconds >= 0 && seconds < 1<<32 {
+		t.Time = time.Unix(int64(seconds), 0).UTC() // push webhooks
+		return nil
+	}
+	text, _ := value.(string)
+	for _, layout := range []string{time.RFC3339, timelineLayout} {
+		if parsed, err := time.Parse(layout, text); err == nil {
+			if t.Time = parsed.UTC(); t.Year() < 1970 || t.Year() > 2105 {
+				t.Time = time.Time{} // a commit can claim any date
+			}
+			return nil
+		}
+	}
+	return fmt.Errorf("%.40q is not a time such as 2020-01-02T03:04:05Z", fmt.Sprint(value))
+}
+
+// description tells a missing body, which is unknown, from null, which is empty.
+type description struct{ text *string }
+
+func (d *description) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
+	d.text = new(string)
+	return json.UnmarshalDecode(decoder, d.text)
+}
+
+// account is a user or an app.
+type account struct {
+	Login    string `json:"login"`
+	TypeName string `json:"__typename"`
+}
+
+// login spells the account as the REST API does. A deleted account is unknown,
+// so that it does not replace the name that an earlier sighting had.
+func (a account) login() string {
+	name, isApp := strings.CutPrefix(a.Login, "app/") // as gh prints an app
+	switch {
+	case name == "" || name == "ghost":
+		return ""
+	case isApp || a.TypeName == "Bot":
+		return strings.TrimSuffix(name, "[bot]") + "[bot]"
+	default:
+		return name
+	}
+}
+
+type label struct {
+	Name string `json:"name"`
+}
+
+func (l label) name() string { return l.Name }
+
+// convert maps a list and drops what comes out zero. Nil, which is unknown, stays nil.
+func convert[From any, To comparable](list []From, one func(From) To) []To {
+	if list == nil {
+		return nil
+	}
+	var zero To
+	converted := make([]To, 0, len(list))
+	for _, item := range list {
+		if to := one(item); to != zero {
+			converted = append(converted, to)
+		}
+	}
+	return converted
+}
+
+func diff(additions, deletions *uint32, changedFiles uint32) *schemas.Diff {
+	if additions == nil || deletions == nil {
+		return nil
+	}
+	return &schemas.Diff{Additions: *additions, Deletions: *deletions, ChangedFiles: changedFiles}
+}

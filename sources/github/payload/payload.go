@@ -1,0 +1,125 @@
+// Package payload turns GitHub's JSON into events. The API, webhooks, GH Archive
+// and saved files all go through it, so they agree on every field.
+package payload
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/mergehouse/mergehouse/pipeline"
+	"github.com/mergehouse/mergehouse/schemas"
+)
+
+// Skip is the error for sound input that holds no merge. Its text is the reason to count.
+type Skip string
+
+func (s Skip) Error() string { return string(s) }
+
+// The rules that leave input out.
+const (
+	NotMerged  Skip = "pull request not merged"
+	OtherEvent Skip = "other kind of GitHub event"
+)
+
+// ErrNoRepository is a pull request that does not say where it belongs.
+var ErrNoRepository = errors.New("the pull request names no repository")
+
+var lenient = json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+
+// Decode reads one JSON value. Bytes that are not UTF-8 become U+FFFD.
+func Decode(data []byte, into any) error {
+	if err := json.Unmarshal(data, into, lenient); err != nil {
+		return fmt.Errorf("not GitHub's JSON: %.200s", err.Error())
+	}
+	return nil
+}
+
+// Input is where a payload came from, for its dead letter.
+type Input struct {
+	Source, Origin string
+	Data           []byte
+	// Size is the whole length, where Data is only the start.
+	Size int64
+}
+
+// Emit accounts for the input, given what its conversion returned: the events
+// are emitted, a [Skip] is counted, and any other error makes a dead letter.
+func (in Input) Emit(ctx context.Context, feed *pipeline.Feed, refusal error, events ...schemas.Event) error {
+	if skip, skipped := errors.AsType[Skip](refusal); skipped {
+		feed.Skip(string(skip), 1)
+		return nil
+	}
+	if refusal != nil {
+		letter := schemas.Refuse(in.Source, "", in.Origin, in.Data, refusal)
+		letter.DeadLetter.Size = max(letter.DeadLetter.Size, in.Size)
+		return feed.Emit(ctx, letter)
+	}
+	for _, event := range events {
+		if err := feed.Emit(ctx, event); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Repository is a repository as the REST API and webhooks describe it.
+type Repository struct {
+	ID        uint64 `json:"id"`
+	FullName  string `json:"full_name"`
+	HTMLURL   string `json:"html_url"`
+	CreatedAt Time   `json:"created_at"`
+	UpdatedAt Time   `json:"updated_at"`
+}
+
+// Name returns the name for the tables, or "" if the payload has none. The
+// server's own web address tells Enterprise Server from github.com.
+func (r Repository) Name() string {
+	address, err := url.Parse(r.HTMLURL)
+	if err != nil {
+		return ""
+	}
+	path, host := r.FullName, address.Host
+	if path == "" {
+		path = strings.TrimPrefix(address.Path, "/")
+	}
+	if host == "" {
+		host = "github.com"
+	}
+	owner, rest, _ := strings.Cut(path, "/")
+	name, _, _ := strings.Cut(rest, "/")
+	if owner == "" || name == "" {
+		return ""
+	}
+	full, _ := schemas.RepoName("https://" + host + "/" + owner + "/" + name)
+	return full
+}
+
+// Named returns the event that says the repository had its name at that time.
+func (r Repository) Named(source string, at time.Time) schemas.Event {
+	return schemas.Event{Format: schemas.EventFormat, Kind: schemas.KindName, Source: source, Repo: r.Name(), RepoID: r.ID, NamedAt: at, AsOf: at}
+}
+
+// pullEvent completes and checks the event of a merged pull request.
+func pullEvent(source, repo string, pull *schemas.Pull, asOf time.Time) (schemas.Event, error) {
+	event := schemas.Event{Format: schemas.EventFormat, Kind: schemas.KindPull, Source: source, Repo: repo, AsOf: asOf, Pull: pull}
+	if repo == "" {
+		return event, ErrNoRepository
+	}
+	if err := event.Normalize(); err != nil {
+		return event, err
+	}
+	// Only an event far larger than GitHub allows is worth encoding to measure.
+	if event.Size()+len(strings.Join(pull.Labels, "")) > schemas.MaxEventBytes/8 {
+		if encoded, err := schemas.EncodeEvent(&event); err != nil || len(encoded) > schemas.MaxEventBytes {
+			return event, fmt.Errorf("pull request %d is over the limit of %d MiB", pull.Number, schemas.MaxEventBytes>>20)
+		}
+	}
+	return event, nil
+}
