@@ -1,0 +1,29 @@
+package parser
+
+import (
+	"strings"
+
+	"github.com/mergehouse/mergehouse/schemas"
+)
+
+// kernel reads a maintainer's merge of a branch or tag, which `git merge --log`
+// ends with a list of commits:
+//
+//	Merge tag 'name' of git://example.com/tree
+//
+//	Pull topic from Maintainer:
+//
+//	* tag 'name' of git://example.com/tree:
+//	  Subject of each commit
+func kernel(m *message) {
+	if !m.commit.Mainline || m.commit.Parents < 2 || !strings.HasPrefix(m.subject, "Merge ") {
+		return
+	}
+	description, list := cutAtLastLine(m.prose, "* ")
+	source, commits := cutLine(list)
+	if !strings.HasSuffix(source, ":") && !strings.HasSuffix(source, " commits)") || !strings.HasPrefix(commits, "  ") {
+		return
+	}
+	c := m.addCommit("kernel", "", 0)
+	c.Body, c.SourceBranch = description, mergedBranch(m.subject)
+}

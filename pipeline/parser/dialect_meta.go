@@ -1,0 +1,68 @@
+package parser
+
+import (
+	"strings"
+
+	"github.com/mergehouse/mergehouse/schemas"
+)
+
+// meta reads commits exported from Meta's Phabricator:
+//
+//	Title (#12)
+//
+//	Summary:
+//	Description
+//
+//	Pull Request resolved: https://github.com/owner/name/pull/12
+//
+//	Reviewed By: reviewer
+//
+//	Differential Revision: D123
+//
+// A revision is no pull request, so a commit with nothing more has no number.
+func meta(m *message) {
+	const resolved = "Pull Request resolved: "
+	if _, revision := cutAtLine(m.rest, "Differential Revision:"); revision == "" &&
+		!strings.Contains(m.rest, resolved) && !strings.Contains(m.footer, "fbshipit-source-id: ") {
+		return
+	}
+	title, repo, number := cutNumberSuffix(m.subject)
+	mark := uint64(0)
+	if number > 0 {
+		mark = titleFingerprint(title)
+	}
+	text, _ := strings.CutPrefix(m.prose, "Summary:")
+	text = skipBlanks(text)
+	for _, label := range [...]string{resolved, "Closes "} {
+		before, from := cutAtLastLine(text, label+"https://")
+		line, after := cutLine(from)
+		if named, pull := parsePullURL(strings.TrimPrefix(line, label)); pull > 0 && (number == 0 || pull == number) {
+			if repo, number, mark = named, pull, 0; before == "" {
+				text = after
+			}
+			break
+		}
+	}
+	if number == 0 && !m.commit.Mainline {
+		return
+	}
+	c := m.add("meta", schemas.ForgeGitHub, number)
+	c.Title, c.NumberRepo, c.Fingerprint = title, m.foreign(repo), mark
+	for _, label := range metaFields {
+		if value := lastValue(m.rest, label+":"); value != "" {
+			c.Trailers = append(c.Trailers, schemas.Pair{Key: strings.ToLower(strings.ReplaceAll(label, " ", "-")), Value: value})
+		}
+		text, _ = cutAtLastLine(text, label+":")
+	}
+	if before, last := cutAtLastLine(text, resolved); !strings.Contains(strings.TrimSpace(last), "\n") {
+		text = before
+	}
+	c.Body, m.appended = text, m.footer
+	for name := range strings.SplitSeq(lastValue(m.rest, "Reviewed By:")+","+lastValue(m.rest, "Approved by:"), ",") {
+		c.Reviewers = append(c.Reviewers, loginOf(name[strings.LastIndexByte(name, '/')+1:]))
+	}
+	c.MergedBy = loginOf(lastValue(m.rest, "Pulled By:"))
+}
+
+// metaFields follow the description. They are trailers in all but spelling.
+var metaFields = [...]string{"Reviewers", "Reviewed By", "Approved by", "Subscribers", "CC", "Differential Revision", "Pulled By"}

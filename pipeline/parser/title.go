@@ -1,0 +1,143 @@
+package parser
+
+import (
+	"strings"
+
+	"github.com/mergehouse/mergehouse/schemas"
+)
+
+// readTitle reads the title, and returns what it says that the change reverts.
+func (r *reader) readTitle() (undone schemas.Ref) {
+	c := r.change
+	bare := withoutTags(c.Title)
+	readConventional(c, bare)
+	quoted, depth := cutRevert(bare)
+	c.IsRevert = depth > 0
+	c.IsReland = depth > 0 && depth%2 == 0 || startsWithWord(bare, "reland") || startsWithWord(bare, "re-land") ||
+		startsWithWord(bare, "unrevert") || startsWithWord(bare, "un-revert")
+
+	r.cursor = cursor{text: c.Title}
+	before := len(r.refs)
+	r.readInline(0, len(c.Title))
+	if quoted == "" {
+		if c.IsRevert {
+			r.readCommitRef(bare)
+		}
+		// A squashed backport keeps the original's number: "[1.2] Title (#10) (#20)".
+		if _, repo, number := cutNumberSuffix(c.Title); number > 0 && isBranchTag(c.Title[:len(c.Title)-len(bare)]) {
+			r.addRef(schemas.CherryPicks, repo, number, 0)
+		}
+		return undone
+	}
+	// What the old title closed or copied, its revert does not.
+	for i := before; i < len(r.refs); i++ {
+		r.refs[i].Relation = schemas.Mentions
+	}
+	if repo, number, _ := cutMergeSubject(quoted); number > 0 {
+		return schemas.Ref{Repo: r.foreign(repo), Number: number}
+	}
+	if number, _ := cutHomuSubject(quoted); number > 0 {
+		return schemas.Ref{Number: number}
+	}
+	title, repo, number := cutNumberSuffix(quoted)
+	if c.Forge != schemas.ForgeGitHub && c.Forge != "" {
+		return schemas.Ref{Title: quoted}
+	}
+	return schemas.Ref{Repo: r.foreign(repo), Number: number, Title: title}
+}
+
+// withoutTags drops the leading "[release-1.2]" and the like.
+func withoutTags(title string) string {
+	for strings.HasPrefix(title, "[") {
+		_, rest, closed := strings.Cut(title, "]")
+		if !closed || rest == "" {
+			break
+		}
+		title = skipBlanks(rest)
+	}
+	return title
+}
+
+// isBranchTag tells "[release/8.0]" and "[3.12]" from "[docs]".
+func isBranchTag(tags string) bool {
+	return containsFold(tags, "release") || containsFold(tags, "backport") || containsFold(tags, "stable") ||
+		isDigit(at(strings.TrimLeft(tags, "[v"), 0)) && strings.Contains(tags, ".")
+}
+
+func startsWithWord(text, word string) bool {
+	return hasPrefixFold(text, word) && !isLogin(at(text, len(word)))
+}
+
+// cutRevert reads `Revert "Title"`. depth counts the reverts inside one
+// another, and quoted is the title of the change that the outermost undoes.
+func cutRevert(title string) (quoted string, depth int) {
+	for rest := title; ; {
+		var verb string
+		switch {
+		case startsWithWord(rest, "revert"), startsWithWord(rest, "reverts"), startsWithWord(rest, "reverting"):
+			verb, depth = rest[:span(rest, isLetter)], depth+1
+		case strings.HasPrefix(rest, `Back out "`):
+			verb, depth = "Back out", depth+1
+		case strings.HasPrefix(rest, `Reapply "`): // git's name for the revert of a revert
+			verb, depth = "Reapply", depth+2
+		default:
+			return quoted, depth
+		}
+		outermost := len(rest) == len(title)
+		rest = strings.TrimLeft(rest[len(verb):], ": ")
+		if at(rest, 0) != '"' {
+			if outermost && startsWithWord(rest, "revert") {
+				continue
+			}
+			return quoted, depth
+		}
+		if rest = rest[1:]; outermost {
+			quoted = rest
+			if end := strings.LastIndexByte(rest, '"'); end >= 0 && strings.Count(rest, `"`)%2 == 1 {
+				quoted = rest[:end]
+			}
+			if verb == "Reapply" {
+				quoted = `Revert "` + quoted + `"`
+			}
+		}
+	}
+}
+
+// readConventional reads "type(scope)!: text". Only the customary types count,
+// since many projects start a title with a package's name.
+func readConventional(c *schemas.Change, title string) {
+	n := span(title, isLetter)
+	rest, scope := title[n:], ""
+	if at(rest, 0) == '(' {
+		scope, rest, _ = strings.Cut(rest[1:], ")")
+	}
+	rest, breaking := strings.CutPrefix(rest, "!")
+	if !strings.HasPrefix(rest, ": ") {
+		return
+	}
+	for _, kind := range [...]string{"build", "chore", "ci", "docs", "feat", "fix", "perf", "refactor", "revert", "style", "test"} {
+		if equalFold(title[:n], kind) {
+			c.Type, c.Scope, c.Breaking = kind, scope, breaking
+			return
+		}
+	}
+}
+
+// readBranch reads the numbers that tools put in the names of the branches
+// that they make for reverts and backports.
+func (r *reader) readBranch() {
+	branch := r.change.SourceBranch
+	if number, rest := numberAfter(branch, "revert-"); number > 0 && at(rest, 0) == '-' && r.change.Forge == schemas.ForgeGitHub {
+		r.addRef(schemas.Reverts, "", number, 0)
+	}
+	if rest, found := strings.CutPrefix(branch, "automated-cherry-pick-of"); found {
+		for number, rest := numberAfter(rest, "-#"); number > 0; number, rest = numberAfter(rest, "-#") {
+			r.addRef(schemas.CherryPicks, "", number, 0)
+		}
+	}
+	for _, prefix := range [...]string{"cherry-pick-", "backport-", "backport/pr-"} {
+		if number, rest := numberAfter(branch, prefix); number > 0 && strings.HasPrefix(rest, "-to-") {
+			r.addRef(schemas.CherryPicks, "", number, 0)
+		}
+	}
+}

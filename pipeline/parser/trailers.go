@@ -1,0 +1,119 @@
+package parser
+
+import (
+	"strings"
+
+	"github.com/mergehouse/mergehouse/schemas"
+)
+
+const maxLabelBytes = 64
+
+// cutTrailer reads git's "Key: value". The key is empty for any other line.
+func cutTrailer(line string) (key, value string) {
+	n := span(line, isLogin)
+	if n == 0 || !isLetter(line[0]) || at(line, n) != ':' || !isBlank(at(line, n+1)) {
+		return "", ""
+	}
+	return line[:n], strings.TrimSpace(line[n+1:])
+}
+
+// isSignature reports a trailer that names a person, which is one wherever it stands.
+func isSignature(line string) bool {
+	key, _ := cutTrailer(line)
+	return hasSuffixFold(key, "-by")
+}
+
+// cutFooter splits off the closing paragraphs that hold nothing but trailers.
+// One key in each must have a hyphen, or "Note: ..." would pass for a trailer.
+func cutFooter(text string) (prose, footer string) {
+	split, hyphenated := len(text), false
+	for end := len(text); end > 0; {
+		start := strings.LastIndexByte(text[:end], '\n') + 1
+		line := text[start:end]
+		key, _ := cutTrailer(line)
+		switch {
+		case key != "":
+			hyphenated = hyphenated || strings.Contains(key, "-")
+		case strings.HasPrefix(line, "(cherry picked from commit "):
+			hyphenated = true
+		case line == "" || line == "---------": // GitHub's rule above co-authors
+			if hyphenated || split == end+1 {
+				split, hyphenated = start, false
+			} else if end < len(text) {
+				return strings.TrimRight(text[:split], "\n"), strings.TrimLeft(text[split:], "\n")
+			}
+		default:
+			return strings.TrimRight(text[:split], "\n"), strings.TrimLeft(text[split:], "\n")
+		}
+		if end = start - 1; start == 0 && hyphenated {
+			split = 0
+		}
+	}
+	return strings.TrimRight(text[:split], "\n"), strings.TrimLeft(text[split:], "\n")
+}
+
+// lastValue returns the rest of the last line of text that starts with label.
+func lastValue(text, label string) string {
+	_, from := cutAtLastLine(text, label)
+	line, _ := cutLine(from)
+	return strings.TrimSpace(strings.TrimPrefix(line, label))
+}
+
+// readLabel reads a line that starts "Label:", as trailers and some notes do.
+// If it reports true, only answer is left to read as prose.
+func (r *reader) readLabel(line string, inFooter bool) (answer string, labelled bool) {
+	colon := strings.IndexByte(line[:min(len(line), maxLabelBytes)], ':')
+	if colon < 0 {
+		return "", false
+	}
+	label, answer := line[:colon], skipBlanks(line[colon+1:])
+	key, value := cutTrailer(line)
+	isTrailer := key != "" && value != "" && (inFooter || hasSuffixFold(key, "-by") || hasSuffixFold(key, "-bug"))
+	if isTrailer {
+		r.closeNote()
+		r.trailers = append(r.trailers, schemas.Pair{Key: strings.ToLower(key), Value: value})
+	}
+	switch {
+	case label == "BREAKING CHANGE" || label == "BREAKING-CHANGE":
+		r.change.Breaking = true
+	case equalFold(label, "changelog") && isChangeCategory(answer):
+		r.headedNote.add(r.change.Title) // GitLab's trailer, which puts the title in the changelog
+		return "", true
+	case r.isNoteHeading(label) && !strings.HasPrefix(answer, "http"):
+		r.openNote(noteParagraph)
+		return answer, true
+	case label == "Related work items":
+		r.readWorkItems(answer)
+		return "", true
+	case isTrailer:
+		return "", r.readTrailer(r.trailers[len(r.trailers)-1])
+	}
+	return "", false
+}
+
+func isChangeCategory(word string) bool {
+	switch strings.TrimSpace(word) {
+	case "added", "fixed", "changed", "deprecated", "removed", "security", "performance", "other":
+		return true
+	}
+	return false
+}
+
+// readTrailer acts on a trailer, and reports whether that used up its value.
+func (r *reader) readTrailer(trailer schemas.Pair) bool {
+	switch trailer.Key {
+	case "co-authored-by", "co-developed-by":
+		r.addCoAuthor(parsePerson(trailer.Value))
+	case "reviewed-by", "approved-by", "acked-by":
+		r.addReviewer(parsePerson(trailer.Value))
+	case "closes-bug", "fixes-bug":
+		r.readLaunchpadBugs(schemas.Closes, trailer.Value)
+	case "partial-bug", "related-bug":
+		r.readLaunchpadBugs(schemas.Relates, trailer.Value)
+	case "story", "task": // OpenStack's StoryBoard, whose numbers are no issues
+	case "reviewed-on", "pr-url", "github-pull-request": // the change itself
+	default:
+		return strings.HasSuffix(trailer.Key, "-by")
+	}
+	return true
+}
