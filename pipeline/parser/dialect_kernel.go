@@ -1,10 +1,6 @@
 package parser
 
-import (
-	"strings"
-
-	"github.com/mergehouse/mergehouse/schemas"
-)
+import "strings"
 
 // kernel reads a maintainer's merge of a branch or tag, which `git merge --log`
 // ends with a list of commits:
