@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	drainPoll = 50 * time.Millisecond
+	pollEvery = 50 * time.Millisecond
 	// parseGrace is how long a draining sink waits for a parse worker to appear.
 	parseGrace = 5 * time.Second
 )
@@ -75,7 +75,7 @@ func (c *Cluster) awaitGroup(ctx context.Context, topic, group string, keepWaiti
 	if err != nil {
 		return err
 	}
-	err = every(ctx, drainPoll, func() error {
+	err = every(ctx, pollEvery, func() error {
 		committed, err := c.committed(ctx, topic, group)
 		if err != nil {
 			return err

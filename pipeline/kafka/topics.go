@@ -55,7 +55,24 @@ func (c *Cluster) CreateTopics(ctx context.Context) error {
 				return fmt.Errorf("create topic %s: %w", topic, err)
 			}
 		}
+		c.awaitLeaders(ctx)
 		return nil
+	})
+}
+
+// awaitLeaders gives new topics a moment to come up, so that a first start is
+// neither slow nor full of warnings.
+func (c *Cluster) awaitLeaders(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
+	_ = every(ctx, pollEvery, func() error {
+		c.transport.CloseIdleConnections() // the only way to drop cached metadata
+		for _, topic := range c.transport.MetadataTopics {
+			if ends, _ := c.ends(ctx, topic); ends == nil {
+				return nil
+			}
+		}
+		return errDone
 	})
 }
 

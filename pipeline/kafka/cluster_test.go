@@ -1,0 +1,224 @@
+package kafka
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	kafkago "github.com/segmentio/kafka-go"
+
+	"github.com/mergehouse/mergehouse/pipeline"
+	"github.com/mergehouse/mergehouse/schemas"
+	"github.com/mergehouse/mergehouse/test/rig/kafkarig"
+	"github.com/mergehouse/mergehouse/test/sample"
+)
+
+var draining = WorkerOptions{Drain: true, SessionTimeout: 10 * time.Second, Ready: func() {}}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func open(t *testing.T, config Config) (*Cluster, error) {
+	t.Helper()
+	config.TopicPrefix = kafkarig.Prefix()
+	cluster, err := New(config, time.Minute)
+	must(t, err)
+	t.Cleanup(cluster.Close)
+	return cluster, cluster.CreateTopics(t.Context())
+}
+
+func wrap(events []schemas.Event) []schemas.Record {
+	records := make([]schemas.Record, len(events))
+	for i := range events {
+		records[i].Event = events[i]
+	}
+	return records
+}
+
+type kept []schemas.Event
+
+func (k *kept) Write(_ context.Context, records []schemas.Record) error {
+	for i := range records {
+		*k = append(*k, records[i].Event)
+	}
+	return nil
+}
+
+// deliver drains both topics and returns what reached the database.
+func deliver(t *testing.T, cluster *Cluster, parse pipeline.Stage[schemas.Event, schemas.Record]) []schemas.Event {
+	t.Helper()
+	_, err := cluster.Parse(t.Context(), parse, draining)
+	must(t, err)
+	var stored kept
+	_, err = cluster.Sink(t.Context(), &stored, "one", draining)
+	must(t, err)
+	return stored
+}
+
+func textEvent(text string) schemas.Event {
+	return schemas.Event{Format: schemas.EventFormat, Kind: schemas.KindText, Source: schemas.SourceDump, Repo: "example/one", Text: text}
+}
+
+func TestOnARealBroker(t *testing.T) {
+	brokers := strings.Split(kafkarig.Brokers(t), ",")
+	for name, test := range map[string]func(*testing.T, *Cluster){
+		"events arrive once and in order": testDelivery,
+		"bad messages block nothing":      testDeadLetters,
+		"the size limit":                  testSizes,
+		"every codec is read":             testCodecs,
+		"cursors":                         testCursors,
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			cluster, err := open(t, Config{Brokers: brokers})
+			must(t, err)
+			test(t, cluster)
+		})
+	}
+}
+
+func testDelivery(t *testing.T, cluster *Cluster) {
+	events := slices.Collect(sample.Events(sample.EventOptions{Options: sample.Options{Changes: 2000}, Repositories: 20, Pulls: true}))
+	must(t, cluster.Publisher().Write(t.Context(), events))
+	checkLags := func(database string, wantParse, wantSink int) {
+		t.Helper()
+		if parse, sink, err := cluster.Lags(t.Context(), database); err != nil || parse != int64(wantParse) || sink != int64(wantSink) {
+			t.Errorf("lags are %d and %d, want %d and %d; error %v", parse, sink, wantParse, wantSink, err)
+		}
+	}
+	checkLags("one", len(events), 0)
+	stored := deliver(t, cluster, wrap)
+	byRepo := func(a, b schemas.Event) int { return strings.Compare(a.Repo, b.Repo) }
+	slices.SortStableFunc(events, byRepo)
+	slices.SortStableFunc(stored, byRepo)
+	if diff := cmp.Diff(events, stored); diff != "" {
+		t.Errorf("(-published +stored):\n%.2000s", diff)
+	}
+	checkLags("one", 0, 0)
+	checkLags("another", 0, len(events))
+	if again := deliver(t, cluster, wrap); len(again) > 0 {
+		t.Errorf("a second drain delivered %d events", len(again))
+	}
+}
+
+// summary lists texts by their length, and dead letters by origin and reason.
+func summary(cluster *Cluster, events []schemas.Event) (lines []string) {
+	for _, event := range events {
+		if letter := event.DeadLetter; letter != nil {
+			origin := strings.TrimPrefix(letter.Origin, cluster.config.TopicPrefix)
+			lines = append(lines, fmt.Sprintf("%s %s %.12q %.24s", event.Repo, origin, letter.Payload, letter.Reason))
+		} else {
+			lines = append(lines, fmt.Sprint(len(event.Text), " bytes"))
+		}
+	}
+	return lines
+}
+
+func testDeadLetters(t *testing.T, cluster *Cluster) {
+	good := textEvent("good")
+	encoded, err := schemas.EncodeEvent(&good)
+	must(t, err)
+	must(t, topicWriter{cluster, cluster.records}.writePartition(t.Context(), 5, []outgoing{{"a/b", []byte("junk")}, {"a/b", []byte("MHR\x02........")}}))
+	must(t, topicWriter{cluster, cluster.events}.writePartition(t.Context(), 3, []outgoing{
+		{"A/B", []byte("\xff{")}, {"", nil}, {"a/b", []byte(`{"v":2}`)}, {"a/b", make([]byte, schemas.MaxEventBytes+1)}, {"", encoded},
+	}))
+	got := summary(cluster, deliver(t, cluster, wrap))
+	slices.Sort(got)
+	if diff := cmp.Diff([]string{
+		` .events/3@1 "" not JSON: unexpected end`,
+		`4 bytes`,
+		`a/b .events/3@0 "\xff{" not JSON: invalid charac`,
+		`a/b .events/3@2 "{\"v\":2}" event format 2 is not su`,
+		`a/b .events/3@3 "\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00" event of 8388609 bytes i`,
+		`a/b .records/5@0 "junk" not a record: only ` + "`merg",
+		`a/b .records/5@1 "MHR\x02........" record format 2 is not s`,
+	}, got); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
+	}
+}
+
+func testSizes(t *testing.T, cluster *Cluster) {
+	const largest = schemas.MaxEventBytes - 100
+	noise := make([]byte, largest) // it must not compress
+	random := rand.New(rand.NewPCG(5, 6))
+	for i := range noise {
+		noise[i] = 'a' + byte(random.IntN(26))
+	}
+	must(t, cluster.Publisher().Write(t.Context(), []schemas.Event{
+		textEvent(string(noise)), textEvent(strings.Repeat("x", schemas.MaxEventBytes)), textEvent("swell"), textEvent("last"),
+	}))
+	got := summary(cluster, deliver(t, cluster, func(events []schemas.Event) []schemas.Record {
+		records := wrap(events)
+		for i, event := range events {
+			records[i].Changes = []schemas.Change{{Title: event.Text, Body: event.Text, ReleaseNote: event.Text}}
+			if event.Text == "swell" {
+				records[i].Changes[0].Body = strings.Repeat("x", maxRecordBytes)
+			}
+		}
+		return records
+	}))
+	if diff := cmp.Diff([]string{
+		fmt.Sprint(largest, " bytes"),
+		`example/one example/one "{\"v\":1,\"kind" event of 8388676 bytes i`,
+		`example/one example/one "{\"v\":1,\"kind" parsed, it takes 3355451`,
+		"4 bytes",
+	}, got); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
+	}
+}
+
+func testCodecs(t *testing.T, cluster *Cluster) {
+	var want []schemas.Event
+	for _, codec := range []kafkago.Compression{0, kafkago.Gzip, kafkago.Snappy, kafkago.Lz4, kafkago.Zstd} {
+		event := textEvent(codec.String())
+		value, err := schemas.EncodeEvent(&event)
+		must(t, err)
+		must(t, cluster.retry(t.Context(), "test", func() error {
+			reply, err := cluster.client.Produce(t.Context(), &kafkago.ProduceRequest{Topic: cluster.events, RequiredAcks: kafkago.RequireAll,
+				Compression: codec, Records: kafkago.NewRecordReader(kafkago.Record{Value: kafkago.NewBytes(value)})})
+			if err != nil {
+				return err
+			}
+			return reply.Error
+		}))
+		want = append(want, event)
+	}
+	if diff := cmp.Diff(want, deliver(t, cluster, wrap)); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
+	}
+}
+
+func testCursors(t *testing.T, cluster *Cluster) {
+	cursor := func(key, repo string, second int64) pipeline.Cursor {
+		return pipeline.Cursor{Key: key, Repo: repo, State: fmt.Sprint(second), UpdatedAt: time.Unix(second, 0).UTC()}
+	}
+	running := cluster.CursorStore()
+	check := func(want ...pipeline.Cursor) {
+		t.Helper()
+		for _, store := range []*CursorStore{running, cluster.CursorStore()} {
+			got, err := store.Cursors(t.Context())
+			must(t, err)
+			slices.SortFunc(got, func(a, b pipeline.Cursor) int { return strings.Compare(a.Key, b.Key) })
+			if diff := cmp.Diff(want, got); diff != "" {
+				t.Fatalf("(-want +got):\n%s", diff)
+			}
+		}
+	}
+	check()
+	must(t, running.SaveCursors(t.Context(), []pipeline.Cursor{cursor("api:a", "a", 1), cursor("git:a", "a", 3), cursor("git:b", "b", 1)}))
+	must(t, running.SaveCursors(t.Context(), []pipeline.Cursor{cursor("git:a", "a", 2), cursor("git:b", "b", 2)}))
+	check(cursor("api:a", "a", 1), cursor("git:a", "a", 3), cursor("git:b", "b", 2))
+	must(t, cluster.CursorStore().Forget(t.Context(), "a"))
+	check(cursor("git:b", "b", 2))
+	must(t, running.SaveCursors(t.Context(), []pipeline.Cursor{cursor("git:a", "a", 1)}))
+	check(cursor("git:a", "a", 1), cursor("git:b", "b", 2))
+}
