@@ -11,20 +11,21 @@ import (
 // Filter keeps the merges of some owners and repositories. The zero value keeps all.
 type Filter struct{ names []string }
 
-// NewFilter takes names of the forms OWNER and OWNER/NAME, or their URLs.
-func NewFilter(typed []string) (Filter, error) {
-	var names []string
-	for _, text := range typed {
-		name, err := schemas.RepoName(strings.TrimSuffix(text, "/*"))
-		owner, _, _ := strings.Cut(name, "/")
-		if err != nil || strings.Count(name, "/") > 1 || strings.Contains(owner, ".") || strings.ContainsAny(name, "*? ") {
-			return Filter{}, fmt.Errorf("%.80q is not an OWNER or OWNER/NAME on github.com", text)
-		}
-		names = append(names, name)
+// Add keeps one more OWNER or OWNER/NAME, which may be given as its URL.
+func (f *Filter) Add(typed string) error {
+	name, err := schemas.RepoName(strings.TrimSuffix(typed, "/*"))
+	owner, _, _ := strings.Cut(name, "/")
+	if err != nil || strings.Count(name, "/") > 1 || strings.Contains(owner, ".") || strings.ContainsAny(name, "*?, ") {
+		return fmt.Errorf("%.80q is not an OWNER or OWNER/NAME on github.com", typed)
 	}
-	slices.Sort(names)
-	return Filter{slices.Compact(names)}, nil
+	if at, found := slices.BinarySearch(f.names, name); !found {
+		f.names = slices.Insert(f.names, at, name)
+	}
+	return nil
 }
+
+// String lists the names in one order, however they were given.
+func (f Filter) String() string { return strings.Join(f.names, ",") }
 
 func (f Filter) keeps(repo string) bool {
 	owner, _, _ := strings.Cut(repo, "/")
