@@ -1,6 +1,7 @@
 <!-- mergehouse writes this file each time it starts the engine. -->
 <clickhouse>
-    <path>store/</path>
+    <!-- Absolute, or fsync_part_directory looks for a part in the wrong place. -->
+    <path>{{html home}}/store/</path>
     <listen_host>127.0.0.1</listen_host>
     <tcp_port>{{.Native}}</tcp_port>
     <http_port>{{.HTTP}}</http_port>
