@@ -1,0 +1,4 @@
+package schemas
+
+// lineageViews follow a change to its reverts, backports and releases.
+var lineageViews []View
