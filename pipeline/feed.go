@@ -68,13 +68,20 @@ func (f *Feed) Flush(ctx context.Context) error {
 // false if there is none, or if the run ignores cursors.
 func (f *Feed) Resume(key string, state any) (bool, error) {
 	cursor, found := f.intake.cursor(key)
-	if !found {
+	if !found || cursor.State == "" {
 		return false, nil
 	}
 	if err := json.Unmarshal([]byte(cursor.State), state); err != nil {
 		return false, fmt.Errorf("cursor %s is unreadable; load again with --full: %w", key, err)
 	}
 	return true, nil
+}
+
+// LastCheckpoint returns when the key's cursor was last saved, or the zero time,
+// even if the run ignores cursors.
+func (f *Feed) LastCheckpoint(key string) time.Time {
+	cursor, _ := f.intake.cursor(key)
+	return cursor.UpdatedAt
 }
 
 // Checkpoint records that the source can resume from state, which it stores as

@@ -4,19 +4,12 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"runtime"
 	"slices"
 	"sync"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
-	"github.com/mergehouse/mergehouse/pipeline/metrics"
 	"github.com/mergehouse/mergehouse/schemas"
 )
-
-// checkpointEvery is how much work a crash can cause to be read again.
-const checkpointEvery = time.Second
 
 // Intake runs sources into a loop, and saves their cursors behind the data.
 type Intake struct {
@@ -39,6 +32,8 @@ func NewIntake(loop *Loop[schemas.Event], store CursorStore, tally *Tally, patie
 
 // LoadCursors makes the next pass resume from what the destination holds now.
 func (in *Intake) LoadCursors(ctx context.Context) error {
+	in.saving.Lock()
+	defer in.saving.Unlock()
 	return Retry(ctx, "cursors", in.patience, func() error {
 		cursors, err := in.store.Cursors(ctx)
 		if err != nil {
@@ -50,87 +45,23 @@ func (in *Intake) LoadCursors(ctx context.Context) error {
 		for _, cursor := range cursors {
 			in.cursors[cursor.Key] = cursor
 		}
+		maps.Copy(in.cursors, in.unsaved)
 		return nil
 	})
 }
 
+// IgnoreCursors makes the next pass read every source from its start.
+func (in *Intake) IgnoreCursors() {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	for key, cursor := range in.cursors {
+		cursor.State = ""
+		in.cursors[key] = cursor
+	}
+}
+
 // Feed returns a feed for input that arrives outside a pass, such as a webhook.
 func (in *Intake) Feed(source string) *Feed { return &Feed{intake: in, source: source} }
-
-// Failure is a source that could not be read.
-type Failure struct {
-	Source string
-	Err    error
-}
-
-// Pass reads each source once, several at a time, and returns when all that was
-// read is durable. A source that fails does not stop the others; the error is
-// for the destination or ctx.
-func (in *Intake) Pass(ctx context.Context, sources []Source) ([]Failure, error) {
-	reading, stopReading := context.WithCancel(ctx)
-	defer stopReading()
-	results := make([]error, len(sources))
-	finished := make(chan struct{})
-	go func() {
-		defer close(finished)
-		var readers errgroup.Group
-		readers.SetLimit(min(runtime.GOMAXPROCS(0)+1, 16))
-		for i, source := range sources {
-			readers.Go(func() error {
-				results[i] = in.read(reading, source)
-				return nil
-			})
-		}
-		_ = readers.Wait()
-	}()
-	if err := in.saveUntil(ctx, finished); err != nil {
-		stopReading()
-		<-finished
-		return nil, err
-	}
-	var failures []Failure
-	for i, err := range results {
-		name := sources[i].Name()
-		if err != nil {
-			metrics.SourceErrors.WithLabelValues(name).Inc()
-			failures = append(failures, Failure{Source: name, Err: err})
-		} else {
-			metrics.SourceSuccess.WithLabelValues(name).SetToCurrentTime()
-		}
-	}
-	return failures, nil
-}
-
-func (in *Intake) read(ctx context.Context, source Source) error {
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	defer in.tally.sources.Add(1)
-	feed := in.Feed(source.Name())
-	err := source.Read(ctx, feed)
-	// What a source read before it failed is still good.
-	if sendErr := feed.Send(ctx); err == nil {
-		err = sendErr
-	}
-	return err
-}
-
-func (in *Intake) saveUntil(ctx context.Context, finished <-chan struct{}) error {
-	ticker := time.NewTicker(checkpointEvery)
-	defer ticker.Stop()
-	for {
-		select {
-		case <-finished:
-			return in.Flush(ctx)
-		case <-in.loop.Done():
-			return in.loop.Err()
-		case <-ticker.C:
-			if err := in.Flush(ctx); err != nil {
-				return err
-			}
-		}
-	}
-}
 
 // Flush returns nil once every sent event and every checkpoint is durable.
 func (in *Intake) Flush(ctx context.Context) error {

@@ -10,20 +10,37 @@ import (
 	"github.com/mergehouse/mergehouse/schemas"
 )
 
-// shownDeadLetters is how many dead letters a summary quotes.
-const shownDeadLetters = 5
+const (
+	// shownDeadLetters is how many dead letters a summary quotes.
+	shownDeadLetters = 5
+	// maxReported keeps GH Archive from filling memory with repository names.
+	maxReported = 10000
+)
 
 // Tally counts what a run has done, for its progress line and its summary. The
 // zero value is ready, and safe for concurrent use.
 type Tally struct {
+	// OnNotice, if set, hears each notice as it is first made.
+	OnNotice func(text string)
+
 	events, sources atomic.Int64
 
 	mu     sync.Mutex
 	totals Totals
+	// reported has the repositories that had events from a forge.
+	reported map[string]int
 }
 
 // Totals is a copy of a [Tally]'s counts.
 type Totals struct {
+	// Dialects and Notes count the changes that were parsed.
+	Dialects map[string]int
+	Notes    map[schemas.NoteState]int
+	// Undescribed counts, by repository, GitHub pull requests whose commits hold
+	// only a title. It leaves out repositories that had events from GitHub too.
+	Undescribed map[string]int
+	Retracted   int
+
 	Skipped     map[string]int
 	DeadLetters int
 	// Refusals are the first few dead letters, as "origin: reason".
@@ -42,17 +59,47 @@ func (t *Tally) Skip(reason string, count int) {
 	metrics.Skipped.WithLabelValues(reason).Add(float64(count))
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.totals.Skipped == nil {
-		t.totals.Skipped = map[string]int{}
+	add(&t.totals.Skipped, reason, count)
+}
+
+func add[K comparable](counts *map[K]int, key K, count int) {
+	if *counts == nil {
+		*counts = map[K]int{}
 	}
-	t.totals.Skipped[reason] += count
+	(*counts)[key] += count
+}
+
+func (t *Tally) count(records []schemas.Record) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for i := range records {
+		event := &records[i].Event
+		if event.Retracted && event.Kind == schemas.KindCommit {
+			t.totals.Retracted++
+		}
+		for j := range records[i].Changes {
+			change := &records[i].Changes[j]
+			add(&t.totals.Dialects, change.Dialect, 1)
+			add(&t.totals.Notes, change.NoteState, 1)
+			if event.Kind == schemas.KindCommit && change.Forge == schemas.ForgeGitHub && change.NoteState == schemas.NoteUnknown {
+				add(&t.totals.Undescribed, event.Repo, 1)
+			}
+		}
+		if event.Kind == schemas.KindPull && (t.totals.Undescribed[event.Repo] > 0 || len(t.reported) < maxReported) {
+			add(&t.reported, event.Repo, 1)
+		}
+	}
 }
 
 // Totals returns the counts so far.
 func (t *Tally) Totals() Totals {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return Totals{maps.Clone(t.totals.Skipped), t.totals.DeadLetters, slices.Clone(t.totals.Refusals), slices.Clone(t.totals.Notices)}
+	totals := t.totals
+	totals.Dialects, totals.Notes, totals.Skipped = maps.Clone(totals.Dialects), maps.Clone(totals.Notes), maps.Clone(totals.Skipped)
+	totals.Refusals, totals.Notices, totals.Undescribed = slices.Clone(totals.Refusals), slices.Clone(totals.Notices), maps.Clone(totals.Undescribed)
+	maps.DeleteFunc(totals.Undescribed, func(repo string, _ int) bool { return t.reported[repo] > 0 })
+	return totals
 }
 
 func (t *Tally) refuse(letter *schemas.DeadLetter) {
@@ -68,5 +115,8 @@ func (t *Tally) notice(text string) {
 	defer t.mu.Unlock()
 	if !slices.Contains(t.totals.Notices, text) {
 		t.totals.Notices = append(t.totals.Notices, text)
+		if t.OnNotice != nil {
+			t.OnNotice(text)
+		}
 	}
 }
