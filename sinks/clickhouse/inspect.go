@@ -1,0 +1,97 @@
+package clickhouse
+
+import (
+	"context"
+	"time"
+
+	ch "github.com/ClickHouse/clickhouse-go/v2"
+
+	"github.com/mergehouse/mergehouse/schemas"
+)
+
+// RepoSummary is what is loaded of one repository.
+type RepoSummary struct {
+	Repo        string     `ch:"repo" json:"repo"`
+	Changes     uint64     `ch:"changes" json:"changes"`
+	Sources     []string   `ch:"seen_in" json:"sources"`
+	LastMergeAt *time.Time `ch:"last_merge_at" json:"last_merge_at"`
+}
+
+// Repos summarises each repository, by name.
+func (s *Store) Repos(ctx context.Context) ([]RepoSummary, error) {
+	return selectAll[RepoSummary](ctx, s, `SELECT repo, count() AS changes, arraySort(groupUniqArrayArray(sources)) AS seen_in, max(merged_at) AS last_merge_at
+		FROM merges GROUP BY repo ORDER BY repo`)
+}
+
+// DeadLetter is a row of dead_letters, less its payload.
+type DeadLetter struct {
+	ID        string     `ch:"id"`
+	Origin    string     `ch:"origin"`
+	Reason    string     `ch:"reason"`
+	Size      uint64     `ch:"size"`
+	RefusedAt *time.Time `ch:"refused_at"`
+}
+
+// DeadLetters lists the newest dead letters, and says how many there are in all.
+func (s *Store) DeadLetters(ctx context.Context, limit int) (newest []DeadLetter, total uint64, err error) {
+	if err := s.conn.QueryRow(ctx, "SELECT count() FROM dead_letters").Scan(&total); err != nil || limit == 0 {
+		return nil, total, s.explain(err)
+	}
+	newest, err = selectAll[DeadLetter](ctx, s, "SELECT id, origin, reason, size, refused_at FROM dead_letters ORDER BY refused_at DESC, origin LIMIT $1", limit)
+	return newest, total, err
+}
+
+// DeadLetterPayloads calls visit with each of these dead letters, or with all if ids is empty.
+func (s *Store) DeadLetterPayloads(ctx context.Context, ids []string, visit func(id string, letter schemas.DeadLetter) error) error {
+	rows, err := s.conn.Query(ch.Context(ctx, ch.WithSettings(ch.Settings{"max_block_size": 64})),
+		"SELECT id, origin, payload, toInt64(size) FROM dead_letters WHERE empty($1) OR has($1, id)", append([]string{}, ids...))
+	if err != nil {
+		return s.explain(err)
+	}
+	defer rows.Close()
+	for rows.Next() {
+		var id, payload string
+		var letter schemas.DeadLetter
+		if err := rows.Scan(&id, &letter.Origin, &payload, &letter.Size); err != nil {
+			return err
+		}
+		letter.Payload = []byte(payload)
+		if err := visit(id, letter); err != nil {
+			return err
+		}
+	}
+	return s.explain(rows.Err())
+}
+
+// Landing is a commit as `landings` has it, with the number of changes that it lands.
+type Landing struct {
+	SHA      string `ch:"sha"`
+	Branch   string `ch:"branch"`
+	Mainline bool   `ch:"mainline"`
+	Changes  uint64 `ch:"changes"`
+}
+
+// Release is a row of `releases`.
+type Release struct {
+	Tag string `ch:"tag"`
+	SHA string `ch:"sha"`
+}
+
+// History returns the landings and releases of a repository, under today's name or a former one.
+func (s *Store) History(ctx context.Context, repo string) ([]Landing, []Release, error) {
+	if err := s.conn.QueryRow(ctx, schemas.CurrentNameQuery, ch.Named("repo", repo)).Scan(&repo); err != nil {
+		return nil, nil, s.explain(err)
+	}
+	landings, err := selectAll[Landing](ctx, s, "SELECT sha, branch, mainline, count() AS changes FROM landings WHERE repo = $1 GROUP BY ALL", repo)
+	if err != nil {
+		return nil, nil, err
+	}
+	releases, err := selectAll[Release](ctx, s, "SELECT tag, sha FROM releases WHERE repo = $1", repo)
+	return landings, releases, err
+}
+
+func selectAll[Row any](ctx context.Context, s *Store, query string, args ...any) ([]Row, error) {
+	var rows []Row
+	err := s.conn.Select(ctx, &rows, query, args...)
+	return rows, s.explain(err)
+}

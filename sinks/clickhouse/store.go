@@ -1,0 +1,88 @@
+// Package clickhouse stores records and cursors in ClickHouse, and answers the
+// questions that the commands ask of them.
+package clickhouse
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"sync"
+	"time"
+
+	ch "github.com/ClickHouse/clickhouse-go/v2"
+	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
+
+	"github.com/mergehouse/mergehouse/schemas"
+)
+
+// DefaultDatabase holds the tables unless the DSN names another database.
+const DefaultDatabase = "mergehouse"
+
+// Store is one database. It is a pipeline.Sink of records and a pipeline.CursorStore.
+type Store struct {
+	conn    driver.Conn
+	options *ch.Options
+	layout  schemas.Layout
+	id      string
+	// sharded is what the tables are; layout is what the DSN asks for.
+	sharded bool
+
+	writing sync.Mutex
+	rows    schemas.Rows
+}
+
+// ParseDSN reads a DSN as every command does. Its errors never quote the password.
+func ParseDSN(dsn string) (*ch.Options, error) {
+	options, err := ch.ParseDSN(dsn)
+	if err != nil || len(options.Addr) == 0 {
+		return nil, errors.New("the ClickHouse DSN is not like clickhouse://user:password@host:9000/database (percent-encode special characters in the password)")
+	}
+	if options.Auth.Database == "" {
+		options.Auth.Database = DefaultDatabase
+	}
+	if options.DialTimeout == 0 {
+		options.DialTimeout = 5 * time.Second
+	}
+	if options.Compression == nil && !allLoopback(options.Addr) {
+		options.Compression = &ch.Compression{Method: ch.CompressionLZ4}
+	}
+	return options, nil
+}
+
+// Open connects, and creates or migrates the tables if they need it. The DSN's
+// `cluster` parameter spreads new tables over that cluster.
+func Open(ctx context.Context, dsn string) (*Store, error) {
+	options, err := ParseDSN(dsn)
+	if err != nil {
+		return nil, err
+	}
+	store := &Store{options: options}
+	if cluster, found := options.Settings["cluster"]; found {
+		store.layout.Cluster = fmt.Sprint(cluster)
+		delete(options.Settings, "cluster")
+	}
+	if store.conn, err = store.connect(options.Auth.Database, options.Addr...); err != nil {
+		return nil, err
+	}
+	if err := store.prepare(ctx); err != nil {
+		store.Close()
+		return nil, store.explain(err)
+	}
+	return store, nil
+}
+
+func (s *Store) connect(database string, addresses ...string) (driver.Conn, error) {
+	options := *s.options
+	options.Auth.Database, options.Addr, options.Settings = database, addresses, maps.Clone(options.Settings)
+	return ch.Open(&options)
+}
+
+// ID was made with the database. A database that is wiped and made again has another.
+func (s *Store) ID() string { return s.id }
+
+// Conn is the connection, for queries on the views.
+func (s *Store) Conn() driver.Conn { return s.conn }
+
+// Close releases the connections.
+func (s *Store) Close() { _ = s.conn.Close() }
