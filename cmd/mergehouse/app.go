@@ -15,6 +15,7 @@ type app struct {
 	logLevel      string
 	kafka         kafkaOptions
 	github        githubOptions
+	load          sourceSpec // the options of sources on the command line
 	config        config
 
 	// started is set once the command line has been accepted.

@@ -1,0 +1,93 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mergehouse/mergehouse/pipeline"
+)
+
+func (a *app) loadCommands() []*cobra.Command {
+	return []*cobra.Command{a.backfillCommand(), a.followCommand(), a.statusCommand(), a.verifyCommand(), a.reparseCommand(), a.deadLettersCommand(), a.forgetCommand()}
+}
+
+func (a *app) backfillCommand() *cobra.Command {
+	var full bool
+	command := &cobra.Command{
+		Use:   "backfill SOURCE...",
+		Short: "Load full history and exit",
+		Long: "Loads full history and exits. A second run loads only what is new.\nWith --kafka it publishes events for `parse` and `sink` instead.\n\n" + sourceHelp +
+			"\n\nExit status: 0 all loaded, 1 failed, 2 wrong usage, 3 loaded with dead letters.",
+		Example: `  mergehouse backfill .
+  mergehouse backfill https://github.com/kubernetes/kubernetes github:kubernetes/kubernetes
+  mergehouse backfill --branch 'release-*' --files ~/src/*/
+  mergehouse backfill --kafka localhost:9092 --config sources.yml`,
+		RunE: func(command *cobra.Command, args []string) error { return a.backfill(command.Context(), args, full) },
+	}
+	a.addSourceFlags(command.Flags())
+	command.Flags().BoolVar(&full, "full", false, "ignore cursors and remembered options, and load everything again")
+	return command
+}
+
+func (a *app) backfill(ctx context.Context, args []string, full bool) error {
+	began := time.Now()
+	sources, err := a.sources(args)
+	if err != nil {
+		return err
+	}
+	if len(sources) == 0 {
+		return usageErrorf("name a SOURCE, such as a repository's path or URL, or list sources in --config")
+	}
+	var tally pipeline.Tally
+	intake, _, err := a.openIntake(ctx, &tally, jobPatience)
+	if err != nil {
+		return err
+	}
+	if full {
+		intake.IgnoreCursors()
+	}
+	a.ready.Store(true)
+	failures, err := pass(ctx, intake, sources, &tally)
+	if err != nil {
+		return err
+	}
+	if events, _ := tally.Progress(); events > 0 || len(failures) < len(sources) {
+		a.printSummary(os.Stderr, &tally, time.Since(began))
+	}
+	switch totals := tally.Totals(); {
+	case len(failures) == 1 && len(sources) == 1:
+		return fmt.Errorf("%s: %w", failures[0].Source, failures[0].Err)
+	case len(failures) > 0:
+		for _, failure := range failures {
+			fmt.Fprintln(os.Stderr, printable(fmt.Sprintf("failed: %s: %v", failure.Source, failure.Err)))
+		}
+		return fmt.Errorf("%d of %d sources failed", len(failures), len(sources))
+	case totals.DeadLetters > 0:
+		return exitError{fmt.Errorf("loaded with %s; see `mergehouse dead-letters`", count(totals.DeadLetters, "dead letter")), exitDeadLetters}
+	}
+	return nil
+}
+
+// pass reads the sources once, with progress on a terminal.
+func pass(ctx context.Context, intake *pipeline.Intake, sources []pipeline.Source, tally *pipeline.Tally) ([]pipeline.Failure, error) {
+	defer showProgress(tally, len(sources))()
+	failures, err := intake.Pass(ctx, sources)
+	if err != nil && ctx.Err() != nil {
+		err = errors.New("interrupted; run the same command again to finish")
+	}
+	return failures, err
+}
+
+// passOne reads a single source, whose failure is the command's.
+func passOne(ctx context.Context, intake *pipeline.Intake, source pipeline.Source, tally *pipeline.Tally) error {
+	failures, err := pass(ctx, intake, []pipeline.Source{source}, tally)
+	if len(failures) > 0 {
+		return fmt.Errorf("%s: %w", failures[0].Source, failures[0].Err)
+	}
+	return err
+}

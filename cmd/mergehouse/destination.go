@@ -1,0 +1,81 @@
+package main
+
+import (
+	"context"
+	"time"
+
+	"github.com/mergehouse/mergehouse/pipeline"
+	"github.com/mergehouse/mergehouse/schemas"
+	"github.com/mergehouse/mergehouse/sinks/clickhouse"
+)
+
+// jobPatience is how long a command that ends by itself waits out an outage.
+const jobPatience = 2 * time.Minute
+
+// openStore connects to ClickHouse and migrates it, or fails at once.
+func (a *app) openStore(ctx context.Context) (*clickhouse.Store, error) {
+	return a.awaitStore(ctx, time.Nanosecond)
+}
+
+// awaitStore is openStore for a worker, which may start before its server.
+func (a *app) awaitStore(ctx context.Context, patience time.Duration) (store *clickhouse.Store, err error) {
+	dsn, err := a.ownerDSN(ctx)
+	if err != nil {
+		return nil, err
+	}
+	err = pipeline.Retry(ctx, "connect", patience, func() error {
+		store, err = clickhouse.Open(ctx, dsn)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	a.onClose(store.Close)
+	return store, nil
+}
+
+func (a *app) parseStage(tally *pipeline.Tally) (pipeline.Stage[schemas.Event, schemas.Record], error) {
+	parser, err := a.newParser()
+	if err != nil {
+		return nil, err
+	}
+	return pipeline.ParseStage(parser, tally), nil
+}
+
+// localIntake joins the parser and a sink in this process.
+func (a *app) localIntake(ctx context.Context, sink pipeline.Sink[schemas.Record], cursors pipeline.CursorStore, tally *pipeline.Tally, patience time.Duration) (*pipeline.Intake, error) {
+	stage, err := a.parseStage(tally)
+	if err != nil {
+		return nil, err
+	}
+	// The loop outlives an interrupt, to store what was read.
+	loop := pipeline.Start(context.WithoutCancel(ctx), "local", stage, sink, patience)
+	a.onClose(loop.Close)
+	return pipeline.NewIntake(loop, cursors, tally, patience), nil
+}
+
+// openIntake returns the way into Kafka or, without --kafka, into ClickHouse and its store.
+func (a *app) openIntake(ctx context.Context, tally *pipeline.Tally, patience time.Duration) (intake *pipeline.Intake, store *clickhouse.Store, err error) {
+	if a.kafka.enabled() {
+		events, cursors, err := a.openPublisher(ctx, patience)
+		if err != nil {
+			return nil, nil, err
+		}
+		loop := pipeline.Start(context.WithoutCancel(ctx), "source", pipeline.Pass[schemas.Event], events, patience)
+		a.onClose(loop.Close)
+		intake = pipeline.NewIntake(loop, cursors, tally, patience)
+		return intake, nil, intake.LoadCursors(ctx)
+	}
+	if patience == pipeline.Forever {
+		store, err = a.awaitStore(ctx, patience)
+	} else {
+		store, err = a.openStore(ctx)
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	if intake, err = a.localIntake(ctx, store, store, tally, patience); err != nil {
+		return nil, nil, err
+	}
+	return intake, store, intake.LoadCursors(ctx)
+}

@@ -1,0 +1,153 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mergehouse/mergehouse/pipeline"
+	"github.com/mergehouse/mergehouse/schemas"
+	"github.com/mergehouse/mergehouse/sinks/clickhouse"
+	"github.com/mergehouse/mergehouse/sources/git"
+)
+
+const shownDifferences = 50
+
+func (a *app) verifyCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "verify REPOSITORY...",
+		Short: "Compare git repositories with the tables",
+		Long: `Reads each git repository from its start, with the options that it was loaded with, and
+compares it with the landings and releases tables. It lists what is missing or extra,
+changes no table, and exits with status 1 if there is a difference.`,
+		Example: `  mergehouse verify .
+  mergehouse verify https://github.com/kubernetes/kubernetes || mergehouse backfill --full https://github.com/kubernetes/kubernetes`,
+		RunE: func(command *cobra.Command, args []string) error { return a.verify(command.Context(), args) },
+	}
+	command.Flags().StringVar(&a.load.Repo, "repo", "", "the `NAME` that it was loaded under, if not its own")
+	return command
+}
+
+func (a *app) verify(ctx context.Context, args []string) error {
+	sources, err := a.sources(args)
+	if err != nil {
+		return err
+	}
+	store, err := a.openStore(ctx)
+	if err != nil {
+		return err
+	}
+	cursors, err := a.cursors(ctx, store)
+	if err != nil {
+		return err
+	}
+	verified, differing := 0, 0
+	for _, source := range sources {
+		switch source := source.(type) {
+		case *git.Source:
+			same, err := a.verifyOne(ctx, store, source, cursors)
+			if err != nil {
+				return err
+			}
+			if verified++; !same {
+				differing++
+			}
+		case brokenSource:
+			return usageErrorf("%s: %w", source.name, source.err)
+		default:
+			fmt.Printf("%s: not checked, since it is no git repository\n", printable(source.Name()))
+		}
+	}
+	if verified == 0 {
+		return usageErrorf("name a git repository by its path or URL")
+	}
+	if differing > 0 {
+		return fmt.Errorf("%d of %s differ from the tables; `mergehouse backfill` loads what is new, and with --full repairs the rest", differing, count(verified, "repository"))
+	}
+	return nil
+}
+
+func (a *app) verifyOne(ctx context.Context, store *clickhouse.Store, source *git.Source, cursors []pipeline.Cursor) (same bool, err error) {
+	source, repo, err := source.AsLoaded(ctx, cursors)
+	if err != nil {
+		return false, err
+	}
+	var tally pipeline.Tally
+	facts := factBalance{}
+	intake, err := a.localIntake(ctx, facts, facts, &tally, jobPatience)
+	if err != nil {
+		return false, err
+	}
+	if err := passOne(ctx, intake, source, &tally); err != nil {
+		return false, err
+	}
+	landings, releases, err := store.History(ctx, repo)
+	if err != nil {
+		return false, err
+	}
+	for _, landing := range landings {
+		facts[fact{sha: landing.SHA, name: landing.Branch, mainline: landing.Mainline}] -= int(landing.Changes)
+	}
+	for _, release := range releases {
+		facts[fact{sha: release.SHA, name: release.Tag, isTag: true}]--
+	}
+	differences := facts.differences()
+	if len(differences) == 0 {
+		fmt.Printf("%s: complete, with %s and %s\n", printable(repo), count(len(landings), "commit"), count(len(releases), "tag"))
+		return true, nil
+	}
+	fmt.Printf("%s: %s\n", printable(repo), count(len(differences), "difference"))
+	for _, difference := range differences[:min(len(differences), shownDifferences)] {
+		fmt.Println(" ", printable(difference))
+	}
+	if len(differences) > shownDifferences {
+		fmt.Printf("  and %d more\n", len(differences)-shownDifferences)
+	}
+	return false, nil
+}
+
+// fact is a landing on a branch, or a tag.
+type fact struct {
+	sha, name       string
+	mainline, isTag bool
+}
+
+// factBalance counts each fact up for git and down for the tables. As a
+// destination it has no cursors, so a source is read from its start.
+type factBalance map[fact]int
+
+func (b factBalance) Write(_ context.Context, records []schemas.Record) error {
+	for i := range records {
+		// A copy of the id, which would otherwise hold on to the messages around it.
+		if event := &records[i].Event; event.Tag != nil {
+			b[fact{sha: event.Tag.SHA, name: event.Tag.Name, isTag: true}]++
+		} else if commit := event.Commit; commit != nil {
+			b[fact{sha: strings.Clone(commit.SHA), name: commit.Branch, mainline: commit.Mainline}] += len(records[i].Changes)
+		}
+	}
+	return nil
+}
+
+func (factBalance) Cursors(context.Context) ([]pipeline.Cursor, error)   { return nil, nil }
+func (factBalance) SaveCursors(context.Context, []pipeline.Cursor) error { return nil }
+
+func (b factBalance) differences() []string {
+	maps.DeleteFunc(b, func(_ fact, balance int) bool { return balance == 0 })
+	var lines []string
+	for fact, balance := range b {
+		verdict, what := "missing", fmt.Sprintf("commit %s (branch %q, mainline %t)", fact.sha, fact.name, fact.mainline)
+		if balance < 0 {
+			verdict = "extra  "
+		}
+		if fact.isTag {
+			what = fmt.Sprintf("tag %s at %s", fact.name, fact.sha)
+		}
+		lines = append(lines, verdict+" "+what)
+	}
+	slices.Sort(lines)
+	return lines
+}
