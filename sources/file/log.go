@@ -18,7 +18,7 @@ import (
 )
 
 // saveAgain names the form of log that leaves nothing in doubt.
-const saveAgain = "save it with `git log --format=fuller --parents --date=iso --no-abbrev-commit`"
+const saveAgain = "save one whole branch with `git log --format=fuller --parents --date=iso --no-abbrev-commit`"
 
 // titleLines is how many lines, such as a shell prompt, may come before a log.
 const titleLines = 5

@@ -10,8 +10,12 @@ import (
 	"github.com/mergehouse/mergehouse/schemas"
 )
 
-// absent stands for a commit that is not in the log.
-const absent = -1
+const (
+	// absent stands for a commit that is not in the log.
+	absent = -1
+	// maxAuthors bounds the authors that are listed for one merged branch.
+	maxAuthors = 20
+)
 
 // graph works out what a log proves about the places of its commits. With parents
 // that is all of it. Without them only merges name theirs, so the first-parent
@@ -183,7 +187,8 @@ func (g *graph) describe(i int, commit *schemas.Commit) {
 		commit.Merged = g.summarize(n.branch)
 		commit.Merged.Head = g.nodes[head].id
 	case head != absent:
-		commit.Merged = &schemas.MergedBranch{Head: g.nodes[head].id, Authors: []schemas.Person{g.nodes[head].author.Value()}}
+		// The head alone names an author, but gives no size and no start.
+		commit.Merged = &schemas.MergedBranch{Head: g.nodes[head].id, Authors: g.summarize([]int{head}).Authors}
 	case fullID(n.parents[1]):
 		commit.Merged = &schemas.MergedBranch{Head: n.parents[1]}
 	}
@@ -195,11 +200,15 @@ func (g *graph) summarize(branch []int) *schemas.MergedBranch {
 	merged := &schemas.MergedBranch{Commits: uint32(len(branch)), FirstCommitAt: inRange(g.nodes[branch[0]].authoredAt)}
 	written := map[schemas.Person]int{}
 	for _, i := range branch {
+		if len(g.nodes[i].parents) > 1 { // merging is not writing
+			continue
+		}
 		author := g.nodes[i].author.Value()
 		if written[author]++; written[author] == 1 {
 			merged.Authors = append(merged.Authors, author)
 		}
 	}
 	slices.SortStableFunc(merged.Authors, func(a, b schemas.Person) int { return written[b] - written[a] })
+	merged.Authors = merged.Authors[:min(len(merged.Authors), maxAuthors)]
 	return merged
 }

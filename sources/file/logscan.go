@@ -33,6 +33,8 @@ type entry struct {
 	// the "Merge:" line, and abbreviated.
 	parents, mergeParents []string
 	raw, isHead, colored  bool
+	// inSignature is set within a raw header of many lines, some of them blank.
+	inSignature bool
 
 	author, committer       schemas.Person
 	hasAuthor, hasCommitter bool
@@ -138,9 +140,10 @@ func (e *entry) readLine(part int, line []byte) (int, error) {
 		return inMessage, nil
 	case part == inMessage:
 		return afterMessage, nil
-	case len(line) == 0:
+	case len(line) == 0 || (blank(line) && !e.inSignature):
 		return afterHeaders, nil
-	case line[0] == ' ': // a signature goes on
+	case line[0] == ' ':
+		e.inSignature = e.inSignature && !bytes.HasPrefix(line, []byte(" -----END "))
 		return part, nil
 	}
 	known, err := e.readHeader(string(trimEnd(line)))
@@ -158,6 +161,8 @@ func (e *entry) readHeader(line string) (known bool, err error) {
 		e.mergeParents = strings.Fields(value)
 	case "tree":
 		e.raw, e.parents = true, nil
+	case "gpgsig", "gpgsig-sha256", "mergetag":
+		e.inSignature = true
 	case "parent":
 		if e.raw && fullID(value) { // --show-signature also writes "parent #2, tagged ..."
 			e.parents = append(e.parents, value)
@@ -202,7 +207,7 @@ func (e *entry) check() error {
 	case !e.hasAuthor:
 		return fmt.Errorf("commit %.12s has no author, so the file is cut off or has a --format of its own", e.id)
 	case e.dates == noDates && !e.hasCommitter:
-		return fmt.Errorf("commit %.12s has no date, and so no body, as with --format=short", e.id)
+		return fmt.Errorf("commit %.12s has no date, so the file is cut off or, as with --format=short, has no bodies", e.id)
 	case len(e.parents) > 0 && len(e.mergeParents) > 0 && !slices.EqualFunc(e.parents, e.mergeParents, strings.HasPrefix):
 		return fmt.Errorf("the ids after commit %.12s are not its parents, as with --children", e.id)
 	}
