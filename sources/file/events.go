@@ -1,7 +1,9 @@
 package file
 
 import (
+	"bytes"
 	"context"
+	"encoding/json"
 	"fmt"
 	"io"
 	"regexp"
@@ -80,9 +82,12 @@ func decodeLine(in *lines, repo string) (schemas.Event, error) {
 		return schemas.Event{}, errLongEvent
 	}
 	event, err := schemas.DecodeEvent(in.text)
-	if err != nil && event.Format != 0 && event.Repo == "" && repo != "" {
-		event.Repo = repo
-		err = event.Normalize()
+	if fields, isObject := bytes.CutPrefix(bytes.TrimSpace(in.text), []byte("{")); err != nil && isObject && repo != "" {
+		// Put first, the name yields to any that the line has.
+		name, _ := json.Marshal(repo)
+		if named, namedErr := schemas.DecodeEvent(fmt.Appendf(nil, `{"repo":%s,%s`, name, fields)); namedErr == nil {
+			return named, nil
+		}
 	}
 	return event, err
 }

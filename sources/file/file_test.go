@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"testing"
 	"testing/iotest"
@@ -71,8 +72,8 @@ func wantError(t *testing.T, err error, parts ...string) {
 
 func same[T any](t testing.TB, want, got T) {
 	t.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Errorf("-want +got:\n%.3000s", diff)
+	if !reflect.DeepEqual(want, got) {
+		t.Errorf("-want +got:\n%.3000s", cmp.Diff(want, got))
 	}
 }
 
@@ -255,15 +256,15 @@ func TestAnotherFormGetsDecodedTextAndTheChecksOfGzip(t *testing.T) {
 }
 
 // fuzz checks that nothing panics, that every event keeps the feed's contract,
-// and that compressing the input changes nothing.
+// and that CRLF changes nothing.
 func fuzz(f *testing.F, start string, seeds ...string) {
 	for _, seed := range seeds {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, rest string) {
 		plain, plainErr := new(pipelinetest.Destination).Read(t, pipe(strings.NewReader(start+rest), repo))
-		zipped, zippedErr := new(pipelinetest.Destination).Read(t, pipe(strings.NewReader(gzipped(start+rest)), repo))
-		same(t, plain, zipped)
-		same(t, plainErr == nil, zippedErr == nil)
+		crlf, crlfErr := new(pipelinetest.Destination).Read(t, pipe(strings.NewReader(strings.ReplaceAll(start+rest, "\n", "\r\n")), repo))
+		same(t, plain, crlf)
+		same(t, plainErr == nil, crlfErr == nil)
 	})
 }
