@@ -99,8 +99,10 @@ func (gitLog) Read(ctx context.Context, r io.Reader, origin, repo string, feed *
 			return err
 		}
 	}
-	for _, doubt := range history.doubts() {
-		feed.Notice(doubt + ". To load it exactly, " + saveAgain)
+	if doubts := history.doubts(); len(doubts) > 0 {
+		for _, notice := range append(doubts, "to leave nothing in doubt, "+saveAgain) {
+			feed.Notice(notice)
+		}
 	}
 	return nil
 }
@@ -122,13 +124,13 @@ func asOf(commit *schemas.Commit, dates dates, showsParents bool) time.Time {
 
 // doubts lists what the log left open, and what was done about it.
 func (g *graph) doubts() (doubts []string) {
-	switch {
-	case g.unplaced > 0:
+	if g.unplaced > 0 {
 		doubts = append(doubts, fmt.Sprintf("the log does not show whether %s of its commits, from line %d, are on the first-parent line. "+
 			"Those that name a pull request are loaded with mainline = false, and the others are left out",
 			humanize.Comma(int64(g.unplaced)), g.firstUnplacedLine))
-	case g.assumedParents:
-		doubts = append(doubts, "the log shows no parents, so its commits were taken to follow one another, which is wrong after --no-merges or --all")
+	}
+	if g.assumedParents {
+		doubts = append(doubts, "the log shows no parents, so commits above any merged branch were taken to follow one another, which is wrong after --no-merges or --all")
 	}
 	if doubt := dateDoubts[g.worstDates]; doubt != "" {
 		doubts = append(doubts, doubt)
