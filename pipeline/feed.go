@@ -30,6 +30,13 @@ func (f *Feed) Fork() *Feed { return f.intake.Feed(f.source) }
 // behind. The event is not durable until Flush.
 func (f *Feed) Emit(ctx context.Context, event schemas.Event) error {
 	event.Format = schemas.EventFormat
+	// What Kafka could not carry is refused here, so that every mode stores the
+	// same and the summary counts it. In JSON, one byte may become six.
+	if event.Size() > schemas.MaxEventBytes/6 {
+		if _, err := schemas.EncodeEvent(&event); err != nil {
+			event = schemas.RefuseEvent(&event, err)
+		}
+	}
 	if event.Kind == schemas.KindDeadLetter {
 		f.intake.tally.refuse(event.DeadLetter)
 		metrics.DeadLetters.WithLabelValues(f.intake.loop.name).Inc()

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/mergehouse/mergehouse/pipeline"
@@ -36,8 +35,6 @@ func (o *kafkaOptions) addFlags(flags *pflag.FlagSet) {
 }
 
 func (o *kafkaOptions) enabled() bool { return len(o.config.Brokers) > 0 }
-
-func (a *app) kafkaCommands() []*cobra.Command { return nil }
 
 // openKafka waits for the cluster and creates the topics that are missing.
 func (a *app) openKafka(ctx context.Context, patience time.Duration) (*kafka.Cluster, error) {

@@ -55,6 +55,7 @@ func (c *claim) work(ctx context.Context, dealt int) error {
 	// A commit outlives ctx by a grace that ends before the group evicts us.
 	settling, giveUp := context.WithCancel(context.WithoutCancel(ctx))
 	defer giveUp()
+	ended := ctx
 	tasks, ctx := errgroup.WithContext(ctx)
 	context.AfterFunc(ctx, func() { time.AfterFunc(min(settleTime, c.SessionTimeout*6/10), giveUp) })
 	tasks.Go(func() error { return c.feed(ctx) })
@@ -67,7 +68,7 @@ func (c *claim) work(ctx context.Context, dealt int) error {
 	for partition := range c.sent {
 		metrics.Lag.DeleteLabelValues(c.stage, strconv.Itoa(partition))
 	}
-	if errors.Is(err, errRejoin) || errors.Is(err, context.Canceled) {
+	if errors.Is(err, errRejoin) || errors.Is(err, context.Canceled) || errors.Is(err, context.Cause(ended)) {
 		return nil
 	}
 	return err
@@ -83,7 +84,7 @@ func every(ctx context.Context, interval time.Duration, step func() error) error
 		select {
 		case <-next:
 		case <-ctx.Done():
-			return ctx.Err()
+			return context.Cause(ctx)
 		}
 	}
 }

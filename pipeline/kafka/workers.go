@@ -3,7 +3,6 @@ package kafka
 import (
 	"bytes"
 	"context"
-	"errors"
 	"fmt"
 	"log/slog"
 	"sync/atomic"
@@ -101,14 +100,11 @@ func (c *consumer) runUntil(ctx context.Context, drained func(context.Context) e
 	ctx, stop := context.WithCancel(ctx)
 	tasks.Go(func() error { return c.run(ctx) })
 	tasks.Go(func() error {
-		if err := drained(ctx); err != nil {
-			if ctx.Err() != nil {
-				return errors.New("stopped before the topic was drained; run again to go on")
-			}
-			return fmt.Errorf("drain: %w", err)
+		err := drained(ctx)
+		if err == nil {
+			stop()
 		}
-		stop()
-		return nil
+		return err
 	})
 	defer stop()
 	return tasks.Wait()
