@@ -11,9 +11,12 @@ import (
 	"github.com/mergehouse/mergehouse/sinks/clickhouse/engine"
 )
 
-func (a *app) engineCommands() []*cobra.Command { return nil }
+func (a *app) engineCommands() []*cobra.Command {
+	return []*cobra.Command{a.queryCommand(), a.serveCommand()}
+}
 
-// ownerDSN returns --clickhouse, or else starts or joins the embedded engine.
+// ownerDSN returns --clickhouse, or else starts or joins the embedded engine
+// and starts it again should it die before the command ends.
 func (a *app) ownerDSN(ctx context.Context) (string, error) {
 	if a.clickhouseDSN != "" {
 		return a.clickhouseDSN, nil
@@ -21,19 +24,6 @@ func (a *app) ownerDSN(ctx context.Context) (string, error) {
 	embedded, err := a.openEngine(ctx, engine.Ports{})
 	if err != nil {
 		return "", err
-	}
-	return embedded.Owner().DSN, nil
-}
-
-// openEngine keeps the embedded engine up until the command ends.
-func (a *app) openEngine(ctx context.Context, ports engine.Ports) (*engine.Engine, error) {
-	options := engine.Options{Ports: ports}
-	if isTerminal(os.Stderr) {
-		options.Progress = os.Stderr
-	}
-	embedded, err := engine.Open(ctx, a.dataDir, options)
-	if err != nil {
-		return nil, err
 	}
 	// An interrupted command still flushes, so supervision outlasts ctx.
 	ctx, stop := context.WithCancel(context.WithoutCancel(ctx))
@@ -46,7 +36,19 @@ func (a *app) openEngine(ctx context.Context, ports engine.Ports) (*engine.Engin
 	a.onClose(func() {
 		stop()
 		supervisor.Wait()
-		embedded.Close()
 	})
-	return embedded, nil
+	return embedded.Owner().DSN, nil
+}
+
+// openEngine holds the embedded engine until the command ends.
+func (a *app) openEngine(ctx context.Context, ports engine.Ports) (*engine.Engine, error) {
+	options := engine.Options{Ports: ports}
+	if isTerminal(os.Stderr) {
+		options.Progress = os.Stderr
+	}
+	embedded, err := engine.Open(ctx, a.dataDir, options)
+	if err == nil {
+		a.onClose(embedded.Close)
+	}
+	return embedded, err
 }

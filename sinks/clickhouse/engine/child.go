@@ -10,7 +10,9 @@ import (
 	"os/signal"
 	"path/filepath"
 	"runtime"
+	"strconv"
 	"syscall"
+	"time"
 
 	"github.com/creack/pty"
 	"github.com/ebitengine/purego"
@@ -20,6 +22,9 @@ import (
 
 // childName is the engine's argv[0], and so its name in `ps`.
 const childName = "mergehouse-engine"
+
+// stopPatience bounds how long a stopping engine keeps the next command waiting.
+const stopPatience = 5 * time.Second
 
 // The engine is this same program, started again under childName. Taking over
 // here lets any program that imports the package be its own engine, tests included.
@@ -102,7 +107,10 @@ func runChild(libraryPath string) error {
 	go func() {
 		_ = clients.Lock()
 		_ = os.Remove(addressFile)
+		dropConnections()
 		keyboard.Close() // the end of input is the only clean stop
+		time.Sleep(stopPatience)
+		_ = unix.Kill(os.Getpid(), unix.SIGKILL) // ClickHouse recovers from this
 	}()
 
 	return clickhouseLocal(libraryPath,
@@ -110,6 +118,18 @@ func runChild(libraryPath string) error {
 		"--query", fmt.Sprintf(`SYSTEM START LISTEN TCP; SYSTEM START LISTEN HTTP;
 			SELECT format('{} {} %d.', getServerPort('tcp_port'), getServerPort('http_port')) INTO OUTFILE '%s' TRUNCATE FORMAT TSV`,
 			os.Getpid(), addressFile))
+}
+
+// dropConnections hangs up on other programs, such as Grafana. ClickHouse would
+// wait seconds for an idle one to leave.
+func dropConnections() {
+	descriptors, _ := os.ReadDir("/dev/fd")
+	for _, descriptor := range descriptors {
+		fd, _ := strconv.Atoi(descriptor.Name())
+		if _, err := unix.Getpeername(fd); err == nil {
+			_ = unix.Shutdown(fd, unix.SHUT_RDWR)
+		}
+	}
 }
 
 func clickhouseLocal(libraryPath string, args ...string) error {

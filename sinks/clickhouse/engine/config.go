@@ -15,10 +15,10 @@ import (
 //go:embed config.xml users.xml
 var configFiles embed.FS
 
-// fileFunction hides the scalar function file(), which in `clickhouse local`
-// reads any path for any user, whatever the grants say. CREATE FUNCTION refuses
-// a built-in name, but a definition found on disk at start-up takes precedence.
-const fileFunction = "CREATE FUNCTION file AS path -> throwIf(1, 'The function file is turned off')\n"
+// fileFunctions let any user of `clickhouse local` read any path, whatever the
+// grants say. The formatRow pair does it through settings in a subquery, which
+// this version leaves unchecked: https://github.com/ClickHouse/ClickHouse/issues/116028
+var fileFunctions = map[string]string{"file": "(path)", "formatRow": "(format, value)", "formatRowNoNewline": "(format, value)"}
 
 // changeable are the settings that the reader may change. They are listed one by
 // one because others, such as format_template_row, name files to read or write.
@@ -79,9 +79,21 @@ func writeConfig(home string, ports Ports, secrets passwords) error {
 			return err
 		}
 	}
-	functions := filepath.Join(home, "store", "user_defined")
-	if err := os.MkdirAll(functions, 0o700); err != nil {
+	return nil
+}
+
+// hideFileFunctions defines failing functions of the same names. CREATE FUNCTION
+// refuses a built-in name, but a definition found on disk at start-up takes precedence.
+func hideFileFunctions(home string) error {
+	folder := filepath.Join(home, "store", "user_defined")
+	if err := os.MkdirAll(folder, 0o700); err != nil {
 		return err
 	}
-	return os.WriteFile(filepath.Join(functions, "function_file.sql"), []byte(fileFunction), 0o600)
+	for name, parameters := range fileFunctions {
+		definition := fmt.Sprintf("CREATE FUNCTION %s AS %s -> throwIf(1, 'The function %[1]s is turned off')\n", name, parameters)
+		if err := os.WriteFile(filepath.Join(folder, "function_"+name+".sql"), []byte(definition), 0o600); err != nil {
+			return err
+		}
+	}
+	return nil
 }

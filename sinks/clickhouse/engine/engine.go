@@ -46,6 +46,8 @@ type Options struct {
 	Ports Ports
 	// Progress, if not nil, is a terminal on which to show the library's download.
 	Progress io.Writer
+	// AllFunctions keeps formatRow and file, as a server has them. With them the reader can read files.
+	AllFunctions bool
 }
 
 // Login is a way into the engine. Both URLs carry the password.
@@ -55,7 +57,7 @@ type Login struct{ DSN, HTTP string }
 type Engine struct {
 	home      string
 	passwords passwords
-	ports     Ports
+	options   Options
 	hold      *flock.Flock
 }
 
@@ -68,13 +70,13 @@ func Open(ctx context.Context, dataDir string, options Options) (*Engine, error)
 	if err != nil {
 		return nil, err
 	}
-	e := &Engine{home: home, ports: options.Ports, hold: flock.New(filepath.Join(home, clientsLock))}
+	e := &Engine{home: home, options: options, hold: flock.New(filepath.Join(home, clientsLock))}
 	if err = os.MkdirAll(home, 0o700); err == nil {
 		// This waits out an engine that has begun to stop.
 		_, err = e.hold.TryRLockContext(ctx, lockPoll)
 	}
 	if err == nil {
-		e.passwords, e.ports, err = e.startOrJoin(ctx, options.Progress)
+		e.passwords, e.options.Ports, err = e.startOrJoin(ctx)
 	}
 	if err != nil {
 		e.Close()
@@ -106,13 +108,13 @@ func (e *Engine) login(user, password, database string) Login {
 		return &url.URL{Scheme: scheme, User: url.UserPassword(user, password), Host: fmt.Sprintf("127.0.0.1:%d", port)}
 	}
 	return Login{
-		DSN:  address("clickhouse", e.ports.Native).JoinPath(database).String(),
-		HTTP: address("http", e.ports.HTTP).String(),
+		DSN:  address("clickhouse", e.options.Ports.Native).JoinPath(database).String(),
+		HTTP: address("http", e.options.Ports.HTTP).String(),
 	}
 }
 
 // Ports returns the ports that the engine listens on.
-func (e *Engine) Ports() Ports { return e.ports }
+func (e *Engine) Ports() Ports { return e.options.Ports }
 
 // PID returns the id of the engine's process.
 func (e *Engine) PID() (int, error) {
@@ -125,7 +127,7 @@ func (e *Engine) PID() (int, error) {
 func (e *Engine) Supervise(ctx context.Context) error {
 	for awaitExit(ctx, e.home, deathPoll) == nil {
 		slog.Warn("the embedded ClickHouse died; starting it again", "logs", e.home)
-		if _, _, err := e.startOrJoin(ctx, nil); err != nil && ctx.Err() == nil {
+		if _, _, err := e.startOrJoin(ctx); err != nil && ctx.Err() == nil {
 			return err
 		}
 	}

@@ -6,7 +6,7 @@
             <stop_refreshable_materialized_views_on_startup>1</stop_refreshable_materialized_views_on_startup>
         </default>
         <!-- The engine logs itself in as "default", which can have no password.
-             It holds that user's only session from before it listens until it exits. -->
+             It holds that user's only session from before it listens until it stops. -->
         <engine>
             <max_sessions_for_user>1</max_sessions_for_user>
         </engine>
@@ -23,6 +23,9 @@
         <default>
             <password></password>
             <profile>engine</profile>
+            <grants>
+                <query>GRANT SYSTEM LISTEN ON *.*</query>
+            </grants>
         </default>
         <owner>
             <password_sha256_hex>{{sha256 .Owner}}</password_sha256_hex>
