@@ -1,13 +1,36 @@
 package schemas
 
 import (
-	_ "embed"
+	"embed"
 	"fmt"
+	"io/fs"
+	"path"
 	"slices"
+	"strings"
 )
 
-//go:embed sql/fold.sql
-var foldSQL string
+// foldSteps decide which change each observation belongs to. Every step looks
+// only at the set of stored rows, never at their order of arrival, and every
+// window is within one repository, so a filter on repo reaches the table's index.
+//
+// Each is a view, named for its file. As parts of one query they take ClickHouse
+// ten times as long to plan.
+//
+//go:embed sql/fold_*.sql
+var foldSteps embed.FS
+
+func foldStatements() (statements []string) {
+	files, _ := fs.Glob(foldSteps, "sql/*") // in order of name
+	for i, file := range files {
+		query, _ := foldSteps.ReadFile(file)
+		with := ""
+		if i == 0 {
+			with = "WITH " + renamesSQL
+		}
+		statements = append(statements, fmt.Sprintf("CREATE OR REPLACE VIEW %s AS (%s%s) COMMENT 'Internal: a step of the fold.'", strings.TrimSuffix(path.Base(file), ".sql"), with, query))
+	}
+	return statements
+}
 
 // best takes a value from the highest-ranked observation that meets a condition.
 func best(value, condition string) string {
@@ -128,8 +151,7 @@ func labelled(prefix string) string {
 var foldedChanges = View{
 	Name:    "folded_changes",
 	Comment: "Internal: the fold of stored_observations that the other views unpack.",
-	With:    renamesSQL + ",\n" + foldSQL,
-	From:    "placed GROUP BY repo, pr, identity",
+	From:    "fold_6_identities GROUP BY repo, pr, identity",
 	Columns: slices.Concat(foldedColumns, []Column{
 		{"forge", text, best("if(claimed_number > 0, 'github', forge)", "true"), "Who handed out the number"},
 		{"other_repo", text, "if(identity = 0, '', max(other_repo))", "The repository that the text gives the number to, if not this one"},

@@ -53,7 +53,7 @@ func Migration(from uint32, layout Layout) [][]string {
 	for _, view := range slices.Concat([]View{foldedChanges}, Views) {
 		views = append(views, fmt.Sprintf("CREATE OR REPLACE VIEW %s (\n%s\n) AS (%s) COMMENT %s", view.Name, view.columnDefinitions(), view.Select(), quote(view.Comment)))
 	}
-	for _, statement := range slices.Concat(views, snapshotStatements(layout)) {
+	for _, statement := range slices.Concat(foldStatements(), views, snapshotStatements(layout)) {
 		steps = append(steps, []string{statement})
 	}
 	return steps
