@@ -30,10 +30,27 @@ func kindOfCommand(name string) commandKind {
 	return notCommand
 }
 
-// request asks for a label or assignee, or takes one back.
-type request struct {
-	name   string
-	remove bool
+// requests are the labels or assignees that commands ask for. The last command
+// that names one decides.
+type requests struct {
+	names   []string
+	removed map[string]bool
+}
+
+func (q *requests) reset() { *q = requests{names: q.names[:0]} }
+
+func (q *requests) add(name string, remove bool) {
+	if remove && q.removed == nil {
+		q.removed = map[string]bool{}
+	}
+	if q.removed != nil {
+		q.removed[name] = remove
+	}
+	q.names = append(q.names, name)
+}
+
+func (q *requests) granted() []string {
+	return unique(slices.DeleteFunc(q.names, func(name string) bool { return q.removed[name] }))
 }
 
 // readCommand reads a line that starts with "/" and reports whether it is a command.
@@ -58,10 +75,10 @@ func (r *reader) readCommand(line string) bool {
 			if word = strings.TrimRight(word, ",."); !isLabelName(word) {
 				break
 			}
-			r.labels = append(r.labels, request{name + "/" + strings.ToLower(word), remove})
+			r.labels.add(name+"/"+strings.ToLower(word), remove)
 		}
 	case name == "label" && isLabelName(args):
-		r.labels = append(r.labels, request{strings.ToLower(args), remove})
+		r.labels.add(strings.ToLower(args), remove)
 	case name == "assign" || name == "unassign":
 		r.readAssignees(args, name == "unassign")
 	}
@@ -75,40 +92,13 @@ func isLabelName(word string) bool {
 // readAssignees follows Prow: no login means the writer, and anything but
 // logins voids the line.
 func (r *reader) readAssignees(args string, remove bool) {
-	if args == "" && r.change.Author != "" {
-		r.assignees = append(r.assignees, request{r.change.Author, remove})
+	if args == "" && r.change.Author != "" && len(r.change.Author) <= maxLoginBytes {
+		r.assignees.add(r.change.Author, remove)
 	}
-	before := len(r.assignees)
-	for word := range strings.FieldsSeq(args) {
-		login := strings.TrimPrefix(word, "@")
-		if login == "" || span(login, isLogin) < len(login) {
-			r.assignees = r.assignees[:before]
-			return
-		}
-		r.assignees = append(r.assignees, request{strings.ToLower(login), remove})
+	if span(args, func(c byte) bool { return isLogin(c) || isBlank(c) || c == '@' }) < len(args) {
+		return
 	}
-}
-
-// granted adds to block the names whose last request did not take them back,
-// and returns those, or nil.
-func granted(block *[]string, requests []request) []string {
-	var removed map[string]bool
-	for _, req := range requests {
-		if req.remove && removed == nil {
-			removed = map[string]bool{}
-		}
-		if removed != nil {
-			removed[req.name] = req.remove
-		}
+	for login := range strings.FieldsFuncSeq(args, func(c rune) bool { return c <= ' ' || c == '@' }) {
+		r.assignees.add(strings.ToLower(login), remove)
 	}
-	start := len(*block)
-	for _, req := range requests {
-		if !removed[req.name] {
-			*block = append(*block, req.name)
-		}
-	}
-	if len(*block) == start {
-		return nil
-	}
-	return slices.Clip(unique((*block)[start:]))
 }

@@ -35,18 +35,28 @@ type cursor struct {
 
 // readDescription reads Markdown, as loosely as people type it.
 func (r *reader) readDescription(text string) {
-	prose, _ := cutFooter(text)
-	r.read(text, len(prose))
+	r.read(text, unknownFooter)
 }
 
 func (r *reader) readAppended(text string) { r.read(text, 0) }
+
+const unknownFooter = -1
+
+// inFooter looks for the footer only once some line could be a trailer.
+func (r *reader) inFooter(pos int) bool {
+	if r.footerAt == unknownFooter {
+		prose, _ := cutFooter(r.text)
+		r.footerAt = len(prose)
+	}
+	return pos >= r.footerAt
+}
 
 func (r *reader) read(text string, footerAt int) {
 	if text == "" {
 		return
 	}
 	r.cursor = cursor{text: text, footerAt: footerAt, afterBlank: true}
-	r.namesCommits = strings.Contains(text, "evert") || strings.Contains(text, "erry")
+	r.namesCommits = mayNameCommits(text)
 	for pos := 0; pos < len(text); {
 		if text[pos] == '\n' {
 			r.blankLine()
@@ -100,34 +110,39 @@ func (r *reader) readLine(pos int) int {
 		r.ownReverts = r.ownReverts || strings.HasPrefix(line, "* Revert ")
 	case first == '/':
 		if start == pos && r.readCommand(line) {
+			// A command is no part of the answer that it happens to follow.
 			r.closeNote()
+			answerStart, answerEnd := r.answerStart, r.answerEnd
+			end = r.readInline(start, end)
+			r.answerStart, r.answerEnd = answerStart, answerEnd
+			return end
 		}
-	case isLetter(first):
-		if answer, labelled := r.readLabel(line, start >= r.footerAt); labelled {
+	case isLetter(first) || first == '`':
+		if len(line) < 24 && waivesNote(line) {
+			r.headedNote.add("none")
+		} else if answer, labelled := r.readLabel(line, start); labelled {
 			r.extendAnswer(start, end)
 			start = end - len(answer)
 		}
 	}
 	if r.namesCommits {
-		r.readCommitRef(r.text[start:end])
+		r.readCommitRefs(start, end)
 	}
 	return r.readInline(start, end)
 }
 
 func (r *reader) readHeading(name string, start, answer, end int) int {
 	r.closeSection()
-	if r.text[start] == '#' || strings.ContainsAny(name, "#@:") {
-		// Words in a heading still count, as in "## Fixes #12".
-		whole := r.text
-		r.text = whole[:answer]
-		if !strings.Contains(r.text[start:], "<") && !strings.Contains(r.text[start:], "`") {
-			r.readInline(start, answer)
-		}
-		r.text = whole
+	if seen := classesIn(name); seen&markClass != 0 && seen&blockClass == 0 {
+		r.readInline(start, answer) // words in a heading still count, as in "## Fixes #12"
 	}
 	r.heading, r.answerStart, r.answerEnd = name, 0, 0
 	if r.isNoteHeading(name) {
-		r.openNote(noteSection)
+		if r.text[start] == '#' {
+			r.openNote(noteSection)
+		} else {
+			r.openNote(noteParagraph)
+		}
 	}
 	return r.readInline(answer, end)
 }
@@ -157,67 +172,4 @@ func (r *reader) closeSection() {
 		answer := strings.TrimSpace(r.text[r.answerStart:r.answerEnd])
 		r.sections = append(r.sections, schemas.Pair{Key: r.heading, Value: answer})
 	}
-}
-
-// cutHeading reads "## Name", or a bold "**Name**:" with the answer after it.
-// The name is empty for any other line.
-func cutHeading(line string) (name, answer string) {
-	if level := run(line, '#'); level > 0 {
-		if level > 6 || !isBlank(at(line, level)) || isConflictList(line) || isDigit(at(line, level+1)) && level == 1 {
-			return "", ""
-		}
-		name = line[level:]
-		if comment := strings.Index(name, "<!--"); comment >= 0 {
-			name, answer = name[:comment], name[comment:]
-		}
-		return headingName(strings.TrimRight(name, "# ")), answer
-	}
-	if !strings.HasPrefix(line, "**") && !strings.HasPrefix(line, "__") {
-		return "", ""
-	}
-	name, answer, closed := strings.Cut(line[2:], line[:2])
-	if !closed {
-		return "", ""
-	}
-	marked := strings.HasSuffix(name, ":") || strings.HasSuffix(name, "?")
-	answer = skipBlanks(answer)
-	for range 2 { // the colon stands before or after a hint in italics
-		if strings.HasPrefix(answer, "*(") {
-			if _, rest, found := strings.Cut(answer, ")*"); found {
-				answer, marked = skipBlanks(rest), true
-			}
-		}
-		if at(answer, 0) == ':' {
-			answer, marked = skipBlanks(answer[1:]), true
-		}
-	}
-	if !marked && answer != "" && at(answer, 0) != '`' && at(answer, 0) != '<' {
-		return "", ""
-	}
-	return headingName(name), answer
-}
-
-// headingName drops the emphasis and colon around a heading.
-func headingName(heading string) string {
-	isMarkup := func(c byte) bool { return isBlank(c) || c == '*' || c == '_' || c == ':' }
-	if at(skipBlanks(heading), 0) != ':' { // which would open an emoji's name
-		heading = heading[span(heading, isMarkup):]
-	}
-	return skipBlanks(heading[:len(heading)-spanBack(heading, isMarkup)])
-}
-
-func isRule(line string) bool {
-	n := run(line, line[0])
-	return n >= 3 && line[0] != '#' && skipBlanks(line[n:]) == ""
-}
-
-func isListItem(line string) bool {
-	switch c := line[0]; {
-	case c == '-' || c == '*' || c == '+':
-		return at(line, 1) == ' '
-	case isDigit(c):
-		n := span(line, isDigit)
-		return (at(line, n) == '.' || at(line, n) == ')') && at(line, n+1) == ' '
-	}
-	return false
 }

@@ -21,16 +21,18 @@ import (
 //	    ACK 0123abc
 func bitcoin(m *message) {
 	subject, found := strings.CutPrefix(m.subject, "Merge ")
-	repo, number, rest := cutQualifiedNumber(subject)
 	if !found {
 		return
 	}
+	repo, number, rest := cutQualifiedNumber(subject)
 	title, titled := strings.CutPrefix(rest, ": ")
 	if !titled { // its first form has no title, and only the list tells it from GitHub's
-		if repo, number, rest = cutMergeSubject(m.subject); rest != "" || commitID(m.rest) == "" {
+		if commitID(m.rest) == "" {
 			return
 		}
-		title = ""
+		if repo, number, title = cutMergeSubject(m.subject); title != "" {
+			return
+		}
 	}
 	if number == 0 {
 		return

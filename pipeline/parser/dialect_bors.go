@@ -2,10 +2,13 @@ package parser
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/mergehouse/mergehouse/schemas"
 )
+
+const dialectBorsNG = "bors-ng"
 
 // borsNG reads the merges of bors-ng, where one commit lands a whole batch:
 //
@@ -30,28 +33,34 @@ func borsNG(m *message) {
 		batch = append(batch, number)
 	}
 
-	bodyStart, pos := 0, 0
-	for line := range strings.Lines(m.prose) {
-		pos += len(line)
-		number, rest := cutNumber(line)
-		signed := strings.LastIndex(rest, " r=")
-		if len(m.changes) == len(batch) || number != batch[len(m.changes)] || !strings.HasPrefix(rest, ": ") || signed < 0 {
-			continue
+	bodyStart := 0
+	for _, number := range batch {
+		start := findLine(m.prose, strconv.FormatUint(uint64(number), 10)+": ", bodyStart)
+		if start < 0 {
+			break
 		}
 		if last := len(m.changes) - 1; last >= 0 {
-			m.changes[last].Body = m.prose[bodyStart : pos-len(line)]
+			m.changes[last].Body = m.prose[bodyStart:start]
 		}
-		c := m.add("bors-ng", schemas.ForgeGitHub, number)
-		reviewers, author, _ := strings.Cut(rest[signed+len(" r="):], " a=")
-		c.Title, c.Author, c.Body = strings.TrimSpace(rest[1:signed]), loginOf(author), m.prose[pos:]
-		c.Fingerprint = titleFingerprint(c.Title)
+		// A title that was set through the API may hold line ends.
+		signed := strings.Index(m.prose[start:], " r=")
+		if signed < 0 {
+			break
+		}
+		bodyStart = lineEnd(m.prose, start+signed)
+		entry := m.prose[start+span(m.prose[start:], isDigit)+1 : bodyStart]
+		signed = strings.LastIndex(entry, " r=")
+		reviewers, author, _ := strings.Cut(entry[signed+len(" r="):], " a=")
+
+		c := m.add(dialectBorsNG, schemas.ForgeGitHub, number)
+		c.Title, _ = cutLine(entry[:signed])
+		c.Author, c.Body, c.Fingerprint = loginOf(author), m.prose[bodyStart:], titleFingerprint(c.Title)
 		for reviewer := range strings.SplitSeq(reviewers, ",") {
 			c.Reviewers = append(c.Reviewers, loginOf(reviewer))
 		}
 		if len(batch) > 1 {
 			c.Batch = slices.Clone(batch)
 		}
-		bodyStart = pos
 	}
 	if len(m.changes) == 1 { // the trailers of a batch are pooled, and so belong to no one member
 		m.appended = m.footer

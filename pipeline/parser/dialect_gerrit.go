@@ -46,17 +46,7 @@ func gerritMerge(m *message) {
 		return
 	}
 	c := m.add(dialectGerrit, schemas.ForgeGerrit, 0)
-	c.Title = title
-	if merged := m.commit.Merged; merged != nil {
-		c.Fingerprint = idFingerprint(merged.Head)
-	}
-}
-
-func idFingerprint(sha string) uint64 {
-	if sha == "" {
-		return 0
-	}
-	return fingerprint(sha)
+	c.Title, c.Fingerprint = title, m.headFingerprint()
 }
 
 // rietveld reads Gerrit's forerunner, whose commits end

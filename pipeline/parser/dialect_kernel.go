@@ -12,7 +12,7 @@ import "strings"
 //	* tag 'name' of git://example.com/tree:
 //	  Subject of each commit
 func kernel(m *message) {
-	if !m.commit.Mainline || m.commit.Parents < 2 || !strings.HasPrefix(m.subject, "Merge ") {
+	if m.commit.Parents < 2 || !strings.HasPrefix(m.subject, "Merge ") {
 		return
 	}
 	description, list := cutAtLastLine(m.prose, "* ")
@@ -20,6 +20,13 @@ func kernel(m *message) {
 	if !strings.HasSuffix(source, ":") && !strings.HasSuffix(source, " commits)") || !strings.HasPrefix(commits, "  ") {
 		return
 	}
+	// Off the first-parent line, only a description tells a maintainer's merge
+	// from a contributor's catching up.
+	if description == "" && !m.commit.Mainline {
+		return
+	}
 	c := m.addCommit("kernel", "", 0)
 	c.Body, c.SourceBranch = description, mergedBranch(m.subject)
+	// A topic that goes into both a stable branch and the main one is one change.
+	c.Fingerprint = m.headFingerprint()
 }

@@ -22,14 +22,16 @@ import (
 // A revision is no pull request, so a commit with nothing more has no number.
 func meta(m *message) {
 	const resolved = "Pull Request resolved: "
-	if _, revision := cutAtLine(m.rest, "Differential Revision:"); revision == "" &&
-		!strings.Contains(m.rest, resolved) && !strings.Contains(m.footer, "fbshipit-source-id: ") {
+	revision := lastValue(m.rest, "Differential Revision:")
+	if revision == "" && !strings.Contains(m.rest, resolved) && !strings.Contains(m.footer, "fbshipit-source-id: ") {
 		return
 	}
 	title, repo, number := cutNumberSuffix(m.subject)
 	mark := uint64(0)
 	if number > 0 {
 		mark = titleFingerprint(title)
+	} else if revision != "" && !hasPrefixFold(title, "revert") { // which names the revision that it undoes
+		mark = fingerprint(revision)
 	}
 	text, _ := strings.CutPrefix(m.prose, "Summary:")
 	text = skipBlanks(text)
@@ -43,7 +45,7 @@ func meta(m *message) {
 			break
 		}
 	}
-	if number == 0 && !m.commit.Mainline {
+	if number == 0 && !m.commit.Mainline && revision == "" {
 		return
 	}
 	c := m.add("meta", schemas.ForgeGitHub, number)
@@ -57,7 +59,7 @@ func meta(m *message) {
 	if before, last := cutAtLastLine(text, resolved); !strings.Contains(strings.TrimSpace(last), "\n") {
 		text = before
 	}
-	c.Body, m.appended = text, m.footer
+	c.Body, m.appended, m.wrapped = text, m.footer, true
 	for name := range strings.SplitSeq(lastValue(m.rest, "Reviewed By:")+","+lastValue(m.rest, "Approved by:"), ",") {
 		c.Reviewers = append(c.Reviewers, loginOf(name[strings.LastIndexByte(name, '/')+1:]))
 	}

@@ -11,31 +11,27 @@ import (
 //
 //	Closes #12 from owner/branch.
 func spark(m *message) {
-	if !strings.Contains(m.rest, " from ") {
+	const closes = "Closes #"
+	var number uint32
+	var owner, branch string
+	var end int
+	var issues []schemas.Ref
+	for i := findLine(m.rest, closes, 0); i >= 0; i = findLine(m.rest, closes, i+1) {
+		closed, rest := numberAfter(strings.TrimSpace(m.rest[i:lineEnd(m.rest, i)]), closes)
+		head, fromHead := strings.CutPrefix(rest, " from ")
+		head, more, _ := strings.Cut(head, " ")
+		switch {
+		case fromHead && strings.Contains(head, "/") && (more == "" || strings.HasPrefix(more, "and squashes")):
+			number, end, issues = closed, i, nil
+			owner, branch, _ = strings.Cut(strings.TrimSuffix(head, "."), "/")
+		case rest == "" && number > 0: // between that line and the list of commits
+			issues = append(issues, schemas.Ref{Relation: schemas.Closes, Number: closed})
+		}
+	}
+	if number == 0 {
 		return
 	}
-	for text := m.rest; text != ""; {
-		before, from := cutAtLastLine(text, "Closes #")
-		if text = before; from == "" {
-			return
-		}
-		line, _ := cutLine(from)
-		number, rest := numberAfter(line, "Closes #")
-		head, found := strings.CutPrefix(rest, " from ")
-		head, rest, _ = strings.Cut(head, " ")
-		owner, branch, _ := strings.Cut(strings.TrimSuffix(head, "."), "/")
-		if number == 0 || !found || branch == "" || rest != "" && !strings.HasPrefix(rest, "and squashes") {
-			continue
-		}
-		c := m.addCommit("spark", schemas.ForgeGitHub, number)
-		m.setHead(c, owner, branch)
-		c.Body, c.MergedBy = before, nameOf(m.commit.Committer)
-		// More issues to close may stand between that line and the list of commits.
-		for line := range strings.Lines(m.rest[len(before):]) {
-			if issue, rest := numberAfter(line, "Closes #"); issue > 0 && strings.TrimSpace(rest) == "" {
-				c.Refs = append(c.Refs, schemas.Ref{Relation: schemas.Closes, Number: issue})
-			}
-		}
-		return
-	}
+	c := m.addCommit("spark", schemas.ForgeGitHub, number)
+	m.setHead(c, owner, branch)
+	c.Body, c.Refs = m.rest[:end], issues
 }

@@ -1,13 +1,39 @@
 package parser
 
-import (
-	"strings"
+import "strings"
 
-	"github.com/mergehouse/mergehouse/schemas"
+const (
+	markClass  = 1 << iota // something other than plain prose can start at the byte
+	blockClass             // and may run on to later lines
 )
 
-// marks are the bytes at which something other than plain prose can start.
-var marks = [256]bool{'#': true, '@': true, '`': true, '<': true, ':': true, '-': true, '!': true}
+var classes = [256]uint8{
+	'#': markClass, '@': markClass, ':': markClass, '-': markClass, '!': markClass,
+	'`': markClass | blockClass, '<': markClass | blockClass,
+}
+
+func classesIn(s string) (seen uint8) {
+	for i := range len(s) {
+		seen |= classes[s[i]]
+	}
+	return seen
+}
+
+// plainLength counts the bytes before the first mark. Most of the parser's
+// input passes through here, so it takes eight at a time.
+func plainLength(s string) int {
+	n := 0
+	for ; n+8 <= len(s); n += 8 {
+		b := s[n : n+8]
+		if classes[b[0]]|classes[b[1]]|classes[b[2]]|classes[b[3]]|classes[b[4]]|classes[b[5]]|classes[b[6]]|classes[b[7]] != 0 {
+			break
+		}
+	}
+	for n < len(s) && classes[s[n]] == 0 {
+		n++
+	}
+	return n
+}
 
 // readInline reads prose from start to the end of its line. A comment or fence
 // carries it on to a later line, so it returns where it stopped.
@@ -18,10 +44,7 @@ func (r *reader) readInline(start, end int) int {
 	}
 	shown := start
 	for i := start; i < end; {
-		for i < end && !marks[text[i]] {
-			i++
-		}
-		if i == end {
+		if i += plainLength(text[i:end]); i == end {
 			break
 		}
 		next := i + 1
@@ -139,8 +162,8 @@ func (r *reader) skipCodeSpan(i, end int) int {
 		return i
 	case !closed:
 		return i + ticks
-	case r.change.Dialect == dialectHomu && at(code, 0) == '@':
-		r.readMention(i + ticks) // homu wraps mentions so that they notify nobody
+	case at(code, 0) == '@' && !strings.Contains(code, " ") && (r.change.Dialect == dialectHomu || r.change.Dialect == dialectBorsNG):
+		r.readMention(i + ticks) // they wrap mentions so that the commit notifies nobody
 	}
 	after := ticks + len(code)
 	return i + after + run(line[after:], '`')
@@ -208,31 +231,3 @@ func (r *reader) closeFence(mark byte, width, from int, isNote bool) (contentEnd
 	}
 	return len(text), len(text)
 }
-
-// readMention reads the "@login" or "@org/team" at i and returns its end.
-func (r *reader) readMention(i int) int {
-	text := r.text
-	if before := at(text, i-1); isWord(before) || strings.IndexByte("/\\$@=+%", before) >= 0 || !isAlnum(at(text, i+1)) {
-		return i + 1
-	}
-	end := i + 1 + span(text[i+1:], isLogin)
-	name := strings.TrimRight(text[i+1:end], "-_")
-	switch next := at(text, end); {
-	case len(name) > maxLoginBytes:
-	case next == '/' && isAlnum(at(text, end+1)):
-		// Only the repository's own teams can be mentioned. Others are package names.
-		if end += 1 + span(text[end+1:], isLogin); r.isOwner(name) || !strings.Contains(r.repo, "/") {
-			r.teams = append(r.teams, strings.ToLower(text[i+1:end]))
-		}
-	case next == '.' && isAlnum(at(text, end+1)):
-		// A domain, except on forges whose logins have dots.
-		if end += span(text[end:], isName); r.change.Forge == schemas.ForgeGitLab {
-			r.mentions = append(r.mentions, strings.ToLower(strings.TrimRight(text[i+1:end], ".")))
-		}
-	default:
-		r.mentions = append(r.mentions, strings.ToLower(name))
-	}
-	return end
-}
-
-const maxLoginBytes = 39

@@ -39,6 +39,8 @@ type message struct {
 	// mergeSubject marks a commit that a merger wrote, even if a rebase has
 	// since left it one parent.
 	mergeSubject bool
+	// wrapped marks a description whose sentences run on across line ends.
+	wrapped bool
 }
 
 func (m *message) readCommit(commit *schemas.Commit) {
@@ -52,9 +54,15 @@ func (m *message) readCommit(commit *schemas.Commit) {
 	}
 }
 
+func (m *message) isDump() bool { return m.commit == nil && m.pull == nil }
+
 // add starts a change. The pointer is good until the next call.
 func (m *message) add(dialect string, forge schemas.Forge, number uint32) *schemas.Change {
-	m.changes = append(m.changes, schemas.Change{})
+	if m.changes == nil {
+		m.changes = make([]schemas.Change, 1)
+	} else {
+		m.changes = append(m.changes, schemas.Change{})
+	}
 	c := &m.changes[len(m.changes)-1]
 	c.Dialect, c.Forge, c.Number = dialect, forge, number
 	return c
@@ -64,6 +72,7 @@ func (m *message) add(dialect string, forge schemas.Forge, number uint32) *schem
 func (m *message) addCommit(dialect string, forge schemas.Forge, number uint32) *schemas.Change {
 	c := m.add(dialect, forge, number)
 	c.Title, c.Body, m.appended = m.subject, m.prose, m.footer
+	m.wrapped = true
 	return c
 }
 
@@ -104,6 +113,22 @@ func isForgeBranch(branch string) bool {
 
 // fingerprint hashes text to anything but 0.
 func fingerprint(text string) uint64 { return xxh3.HashString(text) | 1 }
+
+// idFingerprint is 0 for a message that came without its commit id.
+func idFingerprint(sha string) uint64 {
+	if sha == "" {
+		return 0
+	}
+	return fingerprint(sha)
+}
+
+// headFingerprint is the idFingerprint of the commit that a merge brings in.
+func (m *message) headFingerprint() uint64 {
+	if m.commit.Merged == nil {
+		return 0
+	}
+	return idFingerprint(m.commit.Merged.Head)
+}
 
 // titleFingerprint is blind to what a cherry-pick tends to change in a title:
 // a leading "[branch]", letter case, spaces and punctuation.

@@ -3,7 +3,6 @@ package parser
 import (
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/mergehouse/mergehouse/schemas"
 )
@@ -13,6 +12,8 @@ type note struct {
 	texts          []string
 	found, none    bool
 	actionRequired bool
+	// isTitle is set by a text that makes the change's title its note.
+	isTitle bool
 }
 
 func (n *note) reset() { *n = note{texts: n.texts[:0]} }
@@ -39,8 +40,8 @@ type noteForm uint8
 
 const (
 	noteClosed    noteForm = iota
-	noteSection            // under a heading: up to the next heading, rule, command or trailer
-	noteParagraph          // after a label such as "changelog:": to the end of the paragraph
+	noteSection            // under a "#" heading: up to the next heading, rule, command or trailer
+	noteParagraph          // after "changelog:" or a bold heading: to the end of the paragraph
 )
 
 func (r *reader) openNote(form noteForm) {
@@ -65,7 +66,13 @@ func (r *reader) extendNote(start, end int) {
 func (r *reader) closeNote() {
 	if r.noteOpen != noteClosed {
 		r.noteOpen = noteClosed
-		r.headedNote.add(r.text[r.noteStart:r.noteEnd])
+		text := strings.TrimSpace(r.text[r.noteStart:r.noteEnd])
+		if strings.Count(text, "`") == 2 && text[0] == '`' && text[len(text)-1] == '`' {
+			text = text[1 : len(text)-1]
+		}
+		if !isOnlyLinks(text) {
+			r.headedNote.add(strings.TrimSuffix(text, "```"))
+		}
 	}
 }
 
@@ -76,28 +83,32 @@ func isAside(line string) bool {
 	rest := strings.TrimLeft(line[len(word):], ": ")
 	switch {
 	case word == "":
-		return line[0] == '@' || strings.HasPrefix(line, "[![") || strings.HasPrefix(line, "/cc")
+		return line[0] == '@' || strings.HasPrefix(line, "[![") || strings.HasPrefix(line, "[#") && !strings.Contains(line, ") ")
 	case equalFold(word, "cc") || equalFold(word, "ptal") || word == "r" && at(rest, 0) == '?':
 		return true
 	}
 	number, rest := numberAfter(rest, "#")
-	return number > 0 && len(rest) < 2
+	return number > 0 && len(rest) < 2 || namesRef(word) && strings.HasPrefix(rest, "http") && !strings.Contains(rest, " ")
 }
 
 func (r *reader) settleNote() {
 	c := r.change
+	if r.headedNote.isTitle {
+		r.headedNote.add(c.Title)
+	}
+	// Where there is a fence, words beside it are addressed to reviewers.
 	n := &r.fencedNote
-	if len(n.texts) == 0 && !n.none && (r.headedNote.none || len(r.headedNote.texts) > 0 || !n.found) {
+	if !n.found {
 		n = &r.headedNote
 	}
-	asked := func(command string) bool {
-		return slices.ContainsFunc(r.commands, func(p schemas.Pair) bool { return p.Key == command })
+	asked := func(command, args string) bool {
+		return slices.ContainsFunc(r.commands, func(p schemas.Pair) bool { return p.Key == command && hasPrefixFold(p.Value, args) })
 	}
 	switch {
 	case len(n.texts) > 0:
 		c.NoteState, c.ReleaseNote = schemas.NoteText, strings.Join(unique(n.texts), "\n")
-		c.ActionRequired = n.actionRequired || asksForAction(c.ReleaseNote) || asked("release-note-action-required")
-	case n.none || asked("release-note-none"):
+		c.ActionRequired = n.actionRequired || asksForAction(c.ReleaseNote) || asked("release-note-action-required", "")
+	case n.none || r.headedNote.none || asked("release-note-none", "") || asked("release-note", "none"):
 		c.NoteState = schemas.NoteNone
 	case n.found:
 		c.NoteState = schemas.NoteEmpty
@@ -116,81 +127,4 @@ func asksForAction(note string) bool {
 		}
 	}
 	return false
-}
-
-// cutNoteTag reads the tag of a release-note fence, however it is spelt, and
-// returns what follows it.
-func cutNoteTag(info string) (rest string, isNote bool) {
-	rest = skipBlanks(info)
-	if hasPrefixFold(rest, "dev-") {
-		rest = rest[len("dev-"):]
-	}
-	if !hasPrefixFold(rest, "rel") {
-		return info, false
-	}
-	for n := len("rele"); n <= len("release--"); n++ { // "releate-note", "relase note"
-		if n < len(rest) && hasPrefixFold(rest[n:], "note") {
-			rest = rest[n+len("note"):]
-			if at(rest, 0) == 's' && !isLetter(at(rest, 1)) {
-				rest = rest[1:]
-			}
-			if at(rest, 0) == '-' {
-				rest = rest[span(rest, isLogin):]
-			}
-			return strings.TrimPrefix(rest, ":"), true
-		}
-	}
-	return info, false
-}
-
-var noteHeadings = []string{
-	"release note", "release notes", "release-note", "release-notes", "releasenote", "relnote", "relnotes",
-	"changelog", "change log", "changelog entry", "does this pr introduce a user-facing change?",
-}
-
-func (r *reader) isNoteHeading(name string) bool {
-	if slices.ContainsFunc(r.noteHeadings, func(own string) bool { return strings.EqualFold(name, own) }) {
-		return true
-	}
-	if strings.HasSuffix(name, ")") { // "Release note (bug fix)"
-		name, _, _ = strings.Cut(name, " (")
-	}
-	return slices.ContainsFunc(noteHeadings, func(known string) bool { return equalFold(name, known) })
-}
-
-// saysNone reports the ways of writing that no note is needed.
-func saysNone(text string) bool {
-	text = strings.TrimFunc(text, isDecoration)
-	return len(text) <= 32 && slices.ContainsFunc(nones, func(none string) bool { return equalFold(text, none) })
-}
-
-var nones = []string{
-	"none", "no", "n/a", "na", "release-note-none", "not needed", "none needed", "not required", "none required",
-	"not applicable", "no release note", "no release notes", "skip", "null", "nil",
-}
-
-func isDecoration(c rune) bool { return !unicode.IsLetter(c) && !unicode.IsDigit(c) }
-
-// isPlaceholder reports text with no word in it, or a template's own prompt.
-func isPlaceholder(text string) bool {
-	text = strings.TrimFunc(text, isDecoration)
-	return text == "" || equalFold(text, "release-note")
-}
-
-// withoutComments drops HTML comments and the space around the text.
-func withoutComments(text string) string {
-	var kept strings.Builder
-	for {
-		before, comment, opened := strings.Cut(text, "<!--")
-		_, after, closed := strings.Cut(comment, "-->")
-		if !opened || !closed {
-			break
-		}
-		kept.WriteString(before)
-		text = after
-	}
-	if kept.Len() > 0 {
-		text = kept.String() + text
-	}
-	return strings.TrimSpace(text)
 }

@@ -58,10 +58,19 @@ func (p *Parser) Parse(event *schemas.Event) []schemas.Change {
 
 // cleanText gives text LF line ends and drops the space around it.
 func cleanText(text string) string {
-	if strings.IndexByte(text, '\r') >= 0 {
-		text = lineEnds.Replace(text)
+	text = strings.TrimSpace(strings.TrimPrefix(text, "\ufeff"))
+	cr := strings.IndexByte(text, '\r')
+	if cr < 0 {
+		return text
 	}
-	return strings.TrimSpace(strings.TrimPrefix(text, "\ufeff"))
+	var clean strings.Builder
+	clean.Grow(len(text))
+	for ; cr >= 0; cr = strings.IndexByte(text, '\r') {
+		clean.WriteString(text[:cr])
+		if text = text[cr+1:]; at(text, 0) != '\n' {
+			clean.WriteByte('\n')
+		}
+	}
+	clean.WriteString(text)
+	return clean.String()
 }
-
-var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")

@@ -113,7 +113,7 @@ func parsePerson(text string) schemas.Person {
 var knownBots = []string{
 	"bors", "homu", "dependabot", "dependabot-preview", "renovate", "renovatebot", "greenkeeper", "github-actions",
 	"github actions", "mergify", "zuul", "jenkins", "gopherbot", "kubernetes submit queue", "copilot", "weblate",
-	"pytorchbot", "pytorchmergebot", "miss-islington", "elasticmachine", "kibanamachine",
+	"pytorchbot", "pytorchmergebot", "miss-islington", "elasticmachine", "kibanamachine", "rustbot",
 }
 
 func (r *reader) isBot(name string) bool {

@@ -1,14 +1,9 @@
 package parser
 
-import (
-	"slices"
-	"strings"
-
-	"github.com/mergehouse/mergehouse/schemas"
-)
+import "github.com/mergehouse/mergehouse/schemas"
 
 // reader completes the changes that dialects start. It gathers lists in buffers
-// that it reuses, so that a change costs a few allocations of exact size.
+// that it reuses, so that a change seldom costs more than one allocation.
 type reader struct {
 	*rules
 	message
@@ -19,10 +14,12 @@ type reader struct {
 	refs                         []schemas.Ref
 	coAuthors, reviewers         []string
 	mentions, teams, trackerKeys []string
-	// labels and assignees may be taken back by later commands.
-	labels, assignees []request
+	labels, assignees            requests
+	fencedNote, headedNote       note
 
-	fencedNote, headedNote note
+	refSlab  slab[schemas.Ref]
+	pairSlab slab[schemas.Pair]
+	nameSlab slab[string]
 }
 
 // complete fills in all that does not depend on the dialect.
@@ -31,11 +28,13 @@ func (r *reader) complete(c *schemas.Change) {
 	r.sections, r.commands, r.trailers = r.sections[:0], r.commands[:0], append(r.trailers[:0], c.Trailers...)
 	r.refs, r.reviewers = append(r.refs[:0], c.Refs...), append(r.reviewers[:0], c.Reviewers...)
 	r.coAuthors, r.mentions, r.teams, r.trackerKeys = r.coAuthors[:0], r.mentions[:0], r.teams[:0], r.trackerKeys[:0]
-	r.labels, r.assignees = r.labels[:0], r.assignees[:0]
+	r.labels.reset()
+	r.assignees.reset()
 	r.fencedNote.reset()
 	r.headedNote.reset()
 
-	c.Body = strings.TrimRight(skipBlankLines(c.Body), " \t\n")
+	c.Body = skipBlankLines(c.Body[:len(c.Body)-spanBack(c.Body, isSpace)])
+	mendTitle(c)
 	r.readPeople()
 	undone := r.readTitle()
 	r.readBranch()
@@ -52,34 +51,37 @@ func (r *reader) complete(c *schemas.Change) {
 // store copies the gathered lists into the change.
 func (r *reader) store() {
 	c := r.change
-	if len(r.refs) > 0 {
-		c.Refs = slices.Clone(r.refs)
-	} else {
-		c.Refs = nil
-	}
-
-	pairs := make([]schemas.Pair, 0, len(r.sections)+len(r.commands)+len(r.trailers))
-	c.Sections = carve(&pairs, r.sections)
-	c.Commands = carve(&pairs, r.commands)
-	c.Trailers = carve(&pairs, unique(r.trailers))
-
-	coAuthors, reviewers := r.others(r.coAuthors), r.others(r.reviewers)
-	names := make([]string, 0, len(coAuthors)+len(reviewers)+len(r.mentions)+len(r.teams)+
-		len(r.trackerKeys)+len(r.labels)+len(r.assignees))
-	c.CoAuthors = carve(&names, coAuthors)
-	c.Reviewers = carve(&names, reviewers)
-	c.Mentions = carve(&names, unique(r.mentions))
-	c.Teams = carve(&names, unique(r.teams))
-	c.TrackerKeys = carve(&names, unique(r.trackerKeys))
-	c.Labels = granted(&names, r.labels)
-	c.Assignees = granted(&names, r.assignees)
+	c.Refs = r.refSlab.copyOf(r.refs)
+	c.Sections = r.pairSlab.copyOf(r.sections)
+	c.Commands = r.pairSlab.copyOf(r.commands)
+	c.Trailers = r.pairSlab.copyOf(unique(r.trailers))
+	c.CoAuthors = r.nameSlab.copyOf(r.others(r.coAuthors))
+	c.Reviewers = r.nameSlab.copyOf(r.others(r.reviewers))
+	c.Mentions = r.nameSlab.copyOf(unique(r.mentions))
+	c.Teams = r.nameSlab.copyOf(unique(r.teams))
+	c.TrackerKeys = r.nameSlab.copyOf(unique(r.trackerKeys))
+	c.Labels = r.nameSlab.copyOf(r.labels.granted())
+	c.Assignees = r.nameSlab.copyOf(r.assignees.granted())
 }
 
-// carve copies items to the end of a shared block and returns the copy, or nil.
-func carve[T any](block *[]T, items []T) []T {
-	if len(items) == 0 {
+// slab hands out short slices from one allocation. Each is full to its capacity,
+// so that a caller's append cannot reach the next.
+type slab[T any] []T
+
+// slabLength is small because a slice keeps its neighbours' messages in memory.
+const slabLength = 32
+
+// copyOf returns nil for no items.
+func (s *slab[T]) copyOf(items []T) []T {
+	n := len(items)
+	if n == 0 {
 		return nil
 	}
-	*block = append(*block, items...)
-	return slices.Clip((*block)[len(*block)-len(items):])
+	if n > len(*s) {
+		*s = make([]T, max(n, slabLength))
+	}
+	part := (*s)[:n:n]
+	*s = (*s)[n:]
+	copy(part, items)
+	return part
 }

@@ -13,6 +13,7 @@ func isAlnum(c byte) bool  { return isLetter(c) || isDigit(c) }
 func isWord(c byte) bool   { return isAlnum(c) || c == '_' }
 func isHex(c byte) bool    { return isDigit(c) || c-'a' < 6 }
 func isBlank(c byte) bool  { return c == ' ' || c == '\t' }
+func isSpace(c byte) bool  { return isBlank(c) || c == '\n' }
 func isLogin(c byte) bool  { return isWord(c) || c == '-' }
 func isName(c byte) bool   { return isLogin(c) || c == '.' }
 
@@ -129,32 +130,42 @@ func numberAfter(s, prefix string) (number uint32, rest string) {
 
 // commitID returns the full or abbreviated commit id that s starts with.
 func commitID(s string) string {
-	if n := span(s, isHex); n >= 7 && n <= 64 && !isWord(at(s, n)) {
+	if n := span(s, isHex); n >= 7 && n <= 64 && !isWord(at(s, n)) && span(s, isLetter) < n {
 		return s[:n]
 	}
 	return ""
 }
 
+// findLine returns the start of the first line at or after from that starts with prefix, or -1.
+func findLine(s, prefix string, from int) int {
+	for from < len(s) {
+		n := strings.Index(s[from:], prefix)
+		if n < 0 {
+			break
+		}
+		if from += n; from == 0 || s[from-1] == '\n' {
+			return from
+		}
+		from = lineEnd(s, from)
+	}
+	return -1
+}
+
 // cutAtLine splits s before the first line that starts with prefix.
 func cutAtLine(s, prefix string) (before, from string) {
-	if strings.HasPrefix(s, prefix) {
-		return "", s
-	}
-	if i := strings.Index(s, "\n"+prefix); i >= 0 {
-		return s[:i], s[i+1:]
+	if i := findLine(s, prefix, 0); i >= 0 {
+		return s[:i], s[i:]
 	}
 	return s, ""
 }
 
 // cutAtLastLine splits s before the last line that starts with prefix.
 func cutAtLastLine(s, prefix string) (before, from string) {
-	if !strings.Contains(s, prefix) { // far quicker than the search from the end
-		return s, ""
+	last := len(s)
+	for i := findLine(s, prefix, 0); i >= 0; i = findLine(s, prefix, i+1) {
+		last = i
 	}
-	if i := strings.LastIndex(s, "\n"+prefix); i >= 0 {
-		return s[:i], s[i+1:]
-	}
-	return cutAtLine(s, prefix)
+	return s[:last], s[last:]
 }
 
 // unique drops repeats in place and keeps the order.

@@ -21,7 +21,7 @@ func (r *reader) readTitle() (undone schemas.Ref) {
 	r.readInline(0, len(c.Title))
 	if quoted == "" {
 		if c.IsRevert {
-			r.readCommitRef(bare)
+			r.readCommitRefs(0, len(c.Title))
 		}
 		// A squashed backport keeps the original's number: "[1.2] Title (#10) (#20)".
 		if _, repo, number := cutNumberSuffix(c.Title); number > 0 && isBranchTag(c.Title[:len(c.Title)-len(bare)]) {
@@ -44,6 +44,17 @@ func (r *reader) readTitle() (undone schemas.Ref) {
 		return schemas.Ref{Title: quoted}
 	}
 	return schemas.Ref{Repo: r.foreign(repo), Number: number, Title: title}
+}
+
+// mendTitle joins a title that GitHub's form cut in two: "Start of the ti…" and,
+// in the description, "…tle".
+func mendTitle(c *schemas.Change) {
+	const ellipsis = "…"
+	if strings.HasSuffix(c.Title, ellipsis) && strings.HasPrefix(c.Body, ellipsis) {
+		var end string
+		end, c.Body = cutLine(c.Body)
+		c.Title = strings.TrimSuffix(c.Title, ellipsis) + strings.TrimPrefix(end, ellipsis)
+	}
 }
 
 // withoutTags drops the leading "[release-1.2]" and the like.

@@ -61,14 +61,14 @@ func lastValue(text, label string) string {
 
 // readLabel reads a line that starts "Label:", as trailers and some notes do.
 // If it reports true, only answer is left to read as prose.
-func (r *reader) readLabel(line string, inFooter bool) (answer string, labelled bool) {
+func (r *reader) readLabel(line string, pos int) (answer string, labelled bool) {
 	colon := strings.IndexByte(line[:min(len(line), maxLabelBytes)], ':')
 	if colon < 0 {
 		return "", false
 	}
 	label, answer := line[:colon], skipBlanks(line[colon+1:])
 	key, value := cutTrailer(line)
-	isTrailer := key != "" && value != "" && (inFooter || hasSuffixFold(key, "-by") || hasSuffixFold(key, "-bug"))
+	isTrailer := key != "" && value != "" && (hasSuffixFold(key, "-by") || hasSuffixFold(key, "-bug") || r.inFooter(pos))
 	if isTrailer {
 		r.closeNote()
 		r.trailers = append(r.trailers, schemas.Pair{Key: strings.ToLower(key), Value: value})
@@ -77,9 +77,9 @@ func (r *reader) readLabel(line string, inFooter bool) (answer string, labelled 
 	case label == "BREAKING CHANGE" || label == "BREAKING-CHANGE":
 		r.change.Breaking = true
 	case equalFold(label, "changelog") && isChangeCategory(answer):
-		r.headedNote.add(r.change.Title) // GitLab's trailer, which puts the title in the changelog
+		r.headedNote.isTitle = true // GitLab's trailer, which puts the title in the changelog
 		return "", true
-	case r.isNoteHeading(label) && !strings.HasPrefix(answer, "http"):
+	case r.isNoteHeading(label):
 		r.openNote(noteParagraph)
 		return answer, true
 	case label == "Related work items":
