@@ -78,9 +78,7 @@ func line(era fake.Era, pull fake.Pull) string { return string(repo.ArchivedPull
 func TestForms(t *testing.T) {
 	one, two := fake.Merged(1), fake.Merged(2)
 	first, second := compact([]any{repo.ListedPull(one), repo.ListedPull(open(3))}), compact([]any{repo.ListedPull(two)})
-	deep := `{"type":"PullRequestEvent","payload":{"x":` + strings.Repeat("[", 1<<20) + strings.Repeat("]", 1<<20) + "}}\n"
-	huge := fake.Merged(9)
-	huge.Body = strings.Repeat("x", schemas.MaxEventBytes)
+	deep := `{"type":"PullRequestEvent","payload":{"x":` + strings.Repeat("[", 20_000) + strings.Repeat("]", 20_000) + "}}\n"
 	const push = `{"id":"1","type":"PushEvent","payload":{"message":"a PullRequestEvent","number":"x"}}` + "\n"
 	for name, test := range map[string]struct{ text, want string }{
 		"Timeline":              {line(fake.Timeline, one) + line(fake.Timeline, open(3)) + line(fake.Timeline, two), "a/x#1 a/x#2"},
@@ -88,7 +86,7 @@ func TestForms(t *testing.T) {
 		"full":                  {push + line(fake.Full, one) + "\r\n" + line(fake.Full, open(3)), "a/x#1"},
 		"trimmed":               {line(fake.Trimmed, one) + line(fake.Trimmed, open(3)), "a/x#1"},
 		"events in an array":    {indented("[" + push + "," + line(fake.Full, one) + "]"), "a/x#1"},
-		"bad lines":             {line(fake.Full, one)[:500] + "\n" + line(fake.Full, one) + "junk\n{junk}\n" + deep + line(fake.Full, huge) + line(fake.Full, two), "file:1 a/x#1 file:3 file:4 file:5 file:6 a/x#2"},
+		"bad lines":             {line(fake.Full, one)[:500] + "\n" + line(fake.Full, one) + "junk\n{junk}\n" + deep + line(fake.Full, two), "file:1 a/x#1 file:3 file:4 file:5 a/x#2"},
 		"one object":            {indented(compact(repo.FullPull(one))), "a/x#1"},
 		"pages":                 {first + second, "a/x#1 a/x#2"},
 		"slurped pages":         {indented("[" + first + "," + second + "]"), "a/x#1 a/x#2"},
@@ -158,6 +156,14 @@ func TestExport(t *testing.T) {
 		if _, totals := read(t, file{text: text}); len(totals.Refusals) != 1 || !strings.Contains(totals.Refusals[0], advice) {
 			t.Errorf("got %q, want %q", totals.Refusals, advice)
 		}
+	}
+}
+
+func TestAnEventTooLargeForKafkaIsRefused(t *testing.T) {
+	huge := fake.Merged(9)
+	huge.Body = strings.Repeat("x", schemas.MaxEventBytes)
+	if _, err := (Format{}).convert([]byte(line(fake.Full, huge)), ""); err == nil || !strings.Contains(err.Error(), "over the limit") {
+		t.Errorf("got %v", err)
 	}
 }
 
