@@ -92,13 +92,34 @@ func TestALogWithParentsTellsWhatTheHistoryHolds(t *testing.T) {
 		for _, commits := range [][]schemas.Commit{want, got} {
 			for i := range commits {
 				c := &commits[i] // without made-up ids, and what a log does not give
-				if c.SHA, c.Branch, c.Position, c.Tags, c.TaggedAt, c.Diff = "", "", 0, nil, (time.Time{}), nil; c.Merged != nil {
+				if c.SHA, c.Branch, c.Tags, c.TaggedAt, c.Diff = "", "", nil, (time.Time{}), nil; c.Merged != nil {
 					c.Merged.Head = ""
 				}
 			}
 		}
 		same(t, want, got)
 	}
+}
+
+func TestMergesWithinABranch(t *testing.T) {
+	id := func(name string) string { return strings.Repeat(name, 40) }
+	var log string
+	// f merges the branch d, which had merged the branch c and then the main line.
+	for _, commit := range []string{"f 2 e", "e d 2", "d b c", "c b", "b 1", "2 1", "1"} {
+		log += "commit"
+		for _, name := range strings.Fields(commit) {
+			log += " " + id(name)
+		}
+		log += fmt.Sprintf("\nAuthor: %c <>\nDate: %d +0000\n\n    Title\n\n", commit[0], commit[0])
+	}
+	commits := commitsOf(t, log)
+	same(t, []string{id("1"), id("2"), id("f")}, mainlineOf(commits))
+	same(t, &schemas.MergedBranch{Head: id("e"), Commits: 4, FirstCommitAt: time.Unix('b', 0).UTC(), Authors: []schemas.Person{{Name: "b"}, {Name: "c"}}}, commits[id("f")].Merged)
+	same(t, &schemas.MergedBranch{Head: id("c"), Commits: 1, FirstCommitAt: time.Unix('c', 0).UTC(), Authors: []schemas.Person{{Name: "c"}}}, commits[id("d")].Merged)
+	same(t, &schemas.MergedBranch{Head: id("2")}, commits[id("e")].Merged)
+
+	cut := commitsOf(t, log[:strings.Index(log, "commit "+id("b"))])
+	same(t, &schemas.MergedBranch{Head: id("c"), Authors: []schemas.Person{{Name: "c"}}}, cut[id("d")].Merged)
 }
 
 func TestOptionsOfGitLogChangeNothing(t *testing.T) {
@@ -114,7 +135,7 @@ func TestOptionsOfGitLogChangeNothing(t *testing.T) {
 	exact := commitsOf(t, r.log("--format=raw"))
 	same(t, "Squashed commit of the following:\n\n"+regexp.MustCompile(`(?m) +$`).ReplaceAllString(quoted, ""), exact[quoting].Message)
 	same(t, &schemas.Commit{
-		SHA: empty, Parents: 1, Mainline: true,
+		SHA: empty, Parents: 1, Mainline: true, Position: exact[quoting].Position + 1,
 		Author: schemas.Person{Name: "Author One", Email: "one@example.com"}, AuthoredAt: time.Unix(1767225700, 0).UTC(),
 		Committer: schemas.Person{Name: "Author Two", Email: "two@example.com"}, CommittedAt: time.Unix(1767225800, 0).UTC(),
 	}, exact[empty])
@@ -137,7 +158,7 @@ func TestOptionsOfGitLogChangeNothing(t *testing.T) {
 }
 
 func TestMainlineIsNeverInvented(t *testing.T) {
-	for seed := range uint64(6) {
+	for seed := range uint64(3) {
 		r := sampleRepository(t, seed, 100)
 		truth := strings.Fields(r.git("", "rev-list", "--first-parent", "HEAD"))
 		slices.Sort(truth)

@@ -10,12 +10,8 @@ import (
 	"github.com/mergehouse/mergehouse/schemas"
 )
 
-const (
-	// absent stands for a commit that is not in the log.
-	absent = -1
-	// maxAuthors bounds the authors that are listed for one merged branch.
-	maxAuthors = 20
-)
+// absent stands for a commit that is not in the log.
+const absent = -1
 
 // graph works out what a log proves about the places of its commits. With parents
 // that is all of it. Without them only merges name theirs, so the first-parent
@@ -25,6 +21,8 @@ type graph struct {
 	byID  map[string]int
 	// sortedIDs finds abbreviated ids.
 	sortedIDs []string
+	// claimed are the commits of merged branches, parents before children.
+	claimed []int
 
 	showsParents bool
 	worstDates   dates
@@ -44,8 +42,10 @@ type node struct {
 
 	// A placed commit is known to be on the first-parent line, or known to be off it.
 	placed, mainline bool
-	// branch is what a merge on that line brought in, if the log has all of it.
-	branch []int
+	// position is known only if the log shows the line down to its root.
+	position uint32
+	// A merge brought in claimed[from:to], if the log has all of that.
+	from, to int
 }
 
 // add reports false for a commit that the graph has, as `git log -m` repeats merges.
@@ -88,8 +88,12 @@ func (g *graph) find(prefix string) int {
 
 func (g *graph) place() {
 	line := g.walkMainline()
-	for _, i := range slices.Backward(line) {
-		g.placeBranch(&g.nodes[i])
+	slices.Reverse(line)
+	for depth, i := range line {
+		g.claimParents(&g.nodes[i])
+		if g.showsParents && len(g.nodes[line[0]].parents) == 0 {
+			g.nodes[i].position = uint32(depth + 1)
+		}
 	}
 	for i := range g.nodes {
 		if n := &g.nodes[i]; !n.placed {
@@ -149,32 +153,40 @@ func (g *graph) newestEnd() (at, step int) {
 	return 0, 1
 }
 
-// placeBranch places the commits that a merge brought in. Older merges must have
-// claimed theirs.
-func (g *graph) placeBranch(merge *node) {
-	if len(merge.parents) < 2 {
-		return
+// claimParents places the unplaced ancestors of a commit, first parents first, so
+// that what it finds under a merge's other parents is what the merge brought in.
+// It reports whether the log has them all.
+func (g *graph) claimParents(n *node) (whole bool) {
+	if len(n.parents) == 0 {
+		return true
 	}
-	var branch []int
-	whole := g.showsParents
-	for pending := slices.Clone(merge.parents[1:]); len(pending) > 0; pending = pending[1:] {
-		switch i := g.find(pending[0]); {
-		case i == absent:
-			whole = false
-		case !g.nodes[i].placed && (g.showsParents || len(branch) == 0):
-			g.nodes[i].placed, branch = true, append(branch, i)
-			pending = append(pending, g.nodes[i].parents...)
-		}
+	whole = g.claim(n.parents[0])
+	from, wholeBranch := len(g.claimed), true
+	for _, id := range n.parents[1:] {
+		wholeBranch = g.claim(id) && wholeBranch
 	}
-	if whole {
-		merge.branch = branch
+	if wholeBranch {
+		n.from, n.to = from, len(g.claimed)
 	}
+	return whole && wholeBranch
+}
+
+func (g *graph) claim(id string) (whole bool) {
+	i := g.find(id)
+	if i == absent || g.nodes[i].placed {
+		return i != absent
+	}
+	g.nodes[i].placed = true
+	// Without parents, only the head of a merged branch is known to be off the line.
+	whole = g.showsParents && g.claimParents(&g.nodes[i])
+	g.claimed = append(g.claimed, i)
+	return whole
 }
 
 // describe gives the commit of node i its place.
 func (g *graph) describe(i int, commit *schemas.Commit) {
 	n := &g.nodes[i]
-	commit.Mainline, commit.Parents = n.mainline, len(n.parents)
+	commit.Mainline, commit.Position, commit.Parents = n.mainline, n.position, len(n.parents)
 	if !g.showsParents {
 		commit.Parents = max(commit.Parents, 1)
 	}
@@ -183,32 +195,33 @@ func (g *graph) describe(i int, commit *schemas.Commit) {
 	}
 	head := g.find(n.parents[1])
 	switch {
-	case len(n.branch) > 0 && head != absent:
-		commit.Merged = g.summarize(n.branch)
-		commit.Merged.Head = g.nodes[head].id
-	case head != absent:
+	case head != absent && n.to > n.from:
+		branch := g.claimed[n.from:n.to]
+		first := slices.MinFunc(branch, func(a, b int) int { return cmp.Compare(g.nodes[a].authoredAt, g.nodes[b].authoredAt) })
+		commit.Merged = &schemas.MergedBranch{
+			Head: g.nodes[head].id, Commits: uint32(len(branch)), FirstCommitAt: inRange(g.nodes[first].authoredAt), Authors: g.authors(branch),
+		}
+	case head != absent && !g.nodes[head].mainline:
 		// The head alone names an author, but gives no size and no start.
-		commit.Merged = &schemas.MergedBranch{Head: g.nodes[head].id, Authors: g.summarize([]int{head}).Authors}
+		commit.Merged = &schemas.MergedBranch{Head: g.nodes[head].id, Authors: g.authors([]int{head})}
 	case fullID(n.parents[1]):
 		commit.Merged = &schemas.MergedBranch{Head: n.parents[1]}
 	}
 }
 
-func (g *graph) summarize(branch []int) *schemas.MergedBranch {
-	// Oldest first, so that of two who wrote as much, the one who began it leads.
-	slices.SortStableFunc(branch, func(a, b int) int { return cmp.Compare(g.nodes[a].authoredAt, g.nodes[b].authoredAt) })
-	merged := &schemas.MergedBranch{Commits: uint32(len(branch)), FirstCommitAt: inRange(g.nodes[branch[0]].authoredAt)}
+// authors lists who wrote a branch, in the order and within the bounds that
+// loading the repository gives.
+func (g *graph) authors(branch []int) (authors []schemas.Person) {
+	const maxCommits, maxAuthors = 250, 20
 	written := map[schemas.Person]int{}
-	for _, i := range branch {
-		if len(g.nodes[i].parents) > 1 { // merging is not writing
-			continue
-		}
-		author := g.nodes[i].author.Value()
-		if written[author]++; written[author] == 1 {
-			merged.Authors = append(merged.Authors, author)
+	for _, i := range branch[max(len(branch)-maxCommits, 0):] {
+		if n := &g.nodes[i]; len(n.parents) < 2 { // merging is not writing
+			author := n.author.Value()
+			if written[author]++; written[author] == 1 {
+				authors = append(authors, author)
+			}
 		}
 	}
-	slices.SortStableFunc(merged.Authors, func(a, b schemas.Person) int { return written[b] - written[a] })
-	merged.Authors = merged.Authors[:min(len(merged.Authors), maxAuthors)]
-	return merged
+	slices.SortStableFunc(authors, func(a, b schemas.Person) int { return written[b] - written[a] })
+	return authors[:min(len(authors), maxAuthors)]
 }
