@@ -17,6 +17,22 @@ const maxRepoNameBytes = 512
 // a browser URL. It is lower case: "owner/name" on GitHub and "host/path"
 // elsewhere. No GitHub owner has a dot, so the two cannot collide.
 func RepoName(typed string) (string, error) {
+	name, err := spell(typed)
+	if err != nil || name == typed {
+		return name, err
+	}
+	// Every hop reads the name again, so one that would then change is no name.
+	if again, _ := spell(name); again != name || !utf8.ValidString(typed) {
+		return "", notAName(name)
+	}
+	return name, nil
+}
+
+func notAName(text string) error {
+	return fmt.Errorf("%.80q is not a repository name such as owner/name", text)
+}
+
+func spell(typed string) (string, error) {
 	host, path := splitHost(strings.ToLower(strings.TrimSpace(typed)))
 	path, _, _ = strings.Cut(path, "/-/") // GitLab's pages
 	parts := strings.FieldsFunc(path, func(r rune) bool { return r == '/' })
@@ -30,8 +46,8 @@ func RepoName(typed string) (string, error) {
 		parts = slices.DeleteFunc(parts, func(part string) bool { return part == "_git" || part == "v3" })
 	}
 	name := strings.TrimSuffix(strings.Join(parts, "/"), ".git")
-	if name == "" || len(name) > maxRepoNameBytes || !utf8.ValidString(name) || strings.ContainsFunc(name, unicode.IsControl) {
-		return "", fmt.Errorf("%.80q is not a repository name such as owner/name", host+"/"+path)
+	if name == "" || len(host+name) > maxRepoNameBytes || strings.ContainsFunc(host+name, unicode.IsControl) {
+		return "", notAName(strings.TrimPrefix(host+"/"+path, "/"))
 	}
 	switch {
 	case host == "":
@@ -52,6 +68,7 @@ func splitHost(typed string) (host, path string) {
 		if colon := strings.LastIndexByte(host, ':'); colon > strings.LastIndexByte(host, ']') {
 			host = host[:colon]
 		}
+		host = strings.ReplaceAll(host, ":", ".") // an IPv6 address
 		if end := strings.IndexAny(path, "?#"); end >= 0 {
 			path = path[:end]
 		}
