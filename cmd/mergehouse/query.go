@@ -179,16 +179,13 @@ func (a *app) readerDSN(ctx context.Context) (string, error) {
 
 // drawResult is the table format, which always goes to standard output.
 func drawResult(ctx context.Context, query *export.Query, _ io.Writer) error {
-	columns, err := query.Columns(ctx)
-	if err != nil {
-		return err
-	}
 	var header []string
-	for _, column := range columns {
-		header = append(header, column.Name)
-	}
 	var rows [][]string
-	err = query.EachRow(ctx, func(cells []sql.NullString) error {
+	err := query.EachRow(ctx, func(columns []export.Column) {
+		for _, column := range columns {
+			header = append(header, column.Name)
+		}
+	}, func(cells []sql.NullString) error {
 		if len(rows) == tableRows {
 			if err := printTable(header, rows); err != nil {
 				return err

@@ -29,7 +29,7 @@ var changeable = []string{
 	"max_bytes_before_external_group_by", "max_bytes_before_external_sort", "join_algorithm",
 	// The meaning of a query.
 	"join_use_nulls", "group_by_use_nulls", "aggregate_functions_null_for_empty", "transform_null_in", "prefer_column_name_to_alias",
-	"union_default_mode", "session_timezone", "date_time_input_format", "max_recursive_cte_evaluation_depth", "additional_table_filters",
+	"final", "union_default_mode", "session_timezone", "date_time_input_format", "max_recursive_cte_evaluation_depth", "additional_table_filters",
 	// The form of an answer.
 	"date_time_output_format", "output_format_json_quote_64bit_integers", "output_format_json_quote_denormals",
 	"output_format_json_escape_forward_slashes", "output_format_arrow_string_as_string",

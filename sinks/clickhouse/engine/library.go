@@ -100,6 +100,9 @@ func (r release) install(ctx context.Context, path string, progress io.Writer) e
 	if err := os.MkdirAll(partial, 0o755); err != nil {
 		return err
 	}
+	if _, err := exec.LookPath("npm"); err != nil {
+		return errors.New("npm, which downloads it, is not installed")
+	}
 	if progress == nil {
 		slog.Info("downloading the embedded ClickHouse, once", "version", Version, "to", folder)
 		progress = io.Discard
@@ -125,9 +128,6 @@ func (r release) download(ctx context.Context, folder string) (string, error) {
 	npm := exec.CommandContext(ctx, "npm", "pack", "--loglevel=error", "--ignore-scripts", r.name+"@"+Version)
 	npm.Dir, npm.Stderr = folder, &complaints
 	name, err := npm.Output()
-	if errors.Is(err, exec.ErrNotFound) {
-		return "", errors.New("npm, which downloads it, is not installed")
-	}
 	if err != nil {
 		first, _, _ := strings.Cut(complaints.String(), "\n")
 		return "", fmt.Errorf("npm pack: %w: %s", err, first)

@@ -18,12 +18,12 @@ var (
 
 // advice says what to do next, by the codes of ClickHouse's src/Common/ErrorCodes.cpp.
 var advice = map[int32]string{
-	47:  "DESCRIBE lists a table's columns",                                                // UNKNOWN_IDENTIFIER
-	60:  "SHOW TABLES lists the tables",                                                    // UNKNOWN_TABLE
-	81:  "run `mergehouse backfill` first, or correct the DSN",                             // UNKNOWN_DATABASE
-	164: "query is read-only; for a server, put settings in the DSN, as in ?max_threads=4", // READONLY
-	456: "pass it as --param NAME=VALUE",                                                   // UNKNOWN_QUERY_PARAMETER
-	516: "check the user and password in --clickhouse",                                     // AUTHENTICATION_FAILED
+	47:  "DESCRIBE lists a table's columns",                                // UNKNOWN_IDENTIFIER
+	60:  "SHOW TABLES lists the tables",                                    // UNKNOWN_TABLE
+	81:  "run `mergehouse backfill` first, or correct the DSN",             // UNKNOWN_DATABASE
+	164: "query is read-only, and a server takes settings only in its DSN", // READONLY
+	456: "pass it as --param NAME=VALUE",                                   // UNKNOWN_QUERY_PARAMETER
+	516: "check the user and password in --clickhouse",                     // AUTHENTICATION_FAILED
 }
 
 // Refusal is a query that would not or could not be run, as against a failed connection.

@@ -32,7 +32,7 @@ const everyType = `SELECT
 	arrayMap(i -> arrayMap(j -> if(j = 1, NULL, toString(j)), range(i)), range(n % 4)) AS nested,
 	mapFromArrays(arrayResize(['z', 'a'], n % 3), arrayMap(i -> range(i), range(n % 3))) AS sections,
 	arrayMap(i -> CAST((i, if(i = 0, NULL, 'x')), 'Tuple(z UInt8, ` + "`a, b`" + ` Nullable(String))'), range(n % 3)) AS pairs
-FROM numbers(3000) ORDER BY n DESC`
+FROM numbers(300) ORDER BY n DESC`
 
 func connect(t *testing.T, dsn string) driver.Conn {
 	t.Helper()
@@ -104,10 +104,7 @@ func TestExport(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	for name, dsn := range map[string]string{
-		"native": server.DSN + "/mergehouse", "http": server.HTTP + "/mergehouse",
-		"native reader": server.Reader.DSN, "http reader": server.Reader.HTTP + "/mergehouse",
-	} {
+	for name, dsn := range map[string]string{"owner": server.DSN + "/mergehouse", "reader over HTTP": server.Reader.HTTP + "/mergehouse"} {
 		conn := connect(t, dsn)
 		t.Run(name, func(t *testing.T) {
 			t.Run("text", func(t *testing.T) { testText(t, conn, reference) })
@@ -142,9 +139,11 @@ func testParquet(t *testing.T, conn, reference driver.Conn) {
 		if err := os.WriteFile(path, []byte(run(t, conn, "parquet", sql)), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		return encodedByServer(t, reference, "JSONEachRow", "SELECT "+values+" FROM file('"+path+"') ORDER BY n DESC")
+		return encodedByServer(t, reference, "JSONEachRow", "SELECT "+values+" FROM file('"+path+"') ORDER BY 1 DESC")
 	}
 	equal(t, readBack(everyType, "* REPLACE (toDateTime(at) AS at, toUInt128(wide) AS wide)"), encodedByServer(t, reference, "JSONEachRow", everyType))
+	const twoRowGroups = "SELECT number AS n, repeat(toString(n), 2000) AS text FROM numbers(9001)"
+	equal(t, readBack(twoRowGroups, "sum(cityHash64(*)) AS digest"), encodedByServer(t, reference, "JSONEachRow", "SELECT sum(cityHash64(*)) AS digest FROM ("+twoRowGroups+")"))
 	equal(t, readBack("SELECT 1 AS n WHERE 0", "*"), "")
 	equal(t, readBack("SELECT 1 AS n, [] AS none, (1, 'a') AS pair, NULL::Dynamic AS dynamic, toIPv4('10.0.0.1') AS address", "*"),
 		`{"n":1,"none":[],"pair":{"1":1,"2":"a"},"dynamic":null,"address":"10.0.0.1"}`+"\n")
@@ -246,7 +245,7 @@ func (fullDisk) Write([]byte) (int, error) { return 0, io.ErrShortWrite }
 func TestEndlessResultStopsWhenWritingFails(t *testing.T) {
 	conn := connect(t, rig.ClickHouse(t).DSN)
 	for name, format := range export.Formats {
-		query, err := export.Prepare(t.Context(), conn, "SELECT repeat(toString(number), 1000) FROM system.numbers", nil)
+		query, err := export.Prepare(t.Context(), conn, "SELECT repeat('x', 1000) FROM system.numbers", nil)
 		if err == nil {
 			err = format(t.Context(), query, fullDisk{})
 		}

@@ -18,7 +18,7 @@ const (
 
 // writeParquet has the server pack each row into bytes, and files its values under Parquet's columns.
 func writeParquet(ctx context.Context, q *Query, w io.Writer) error {
-	columns, err := q.Columns(ctx)
+	columns, err := q.columns(ctx)
 	if err != nil {
 		return err
 	}
@@ -49,7 +49,7 @@ func writeParquet(ctx context.Context, q *Query, w io.Writer) error {
 		}
 		return err
 	}
-	err = q.stream(ctx, concat(packed...), func(cells []sql.NullString) error {
+	err = q.stream(ctx, concat(packed...), nil, func(cells []sql.NullString) error {
 		row.input = []byte(cells[0].String)
 		groupBytes += len(row.input)
 		root.read(&row, 0)

@@ -19,6 +19,7 @@ import (
 
 	ch "github.com/ClickHouse/clickhouse-go/v2"
 	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
+	"golang.org/x/sync/errgroup"
 )
 
 // wantedSettings are sent with the query, as far as the server lets this user change them.
@@ -128,12 +129,13 @@ func (q *Query) selectFromListing(ctx context.Context) error {
 	return errors.Join(err, shorten(rows.Err()))
 }
 
-// Columns asks the server for the result's columns, without running the statement.
-func (q *Query) Columns(ctx context.Context) ([]Column, error) {
+// columns asks the server for the result's columns, without running the statement.
+func (q *Query) columns(ctx context.Context) ([]Column, error) {
 	rows, err := q.run(ctx, "DESCRIBE ("+q.selection+")")
 	if err != nil {
 		return nil, shorten(err)
 	}
+	defer rows.Close()
 	var columns []Column
 	err = eachRow(rows, func(cells []sql.NullString) error {
 		columns = append(columns, Column{Name: cells[0].String, Type: cells[1].String})
@@ -146,25 +148,32 @@ func (q *Query) run(ctx context.Context, statement string) (driver.Rows, error) 
 	return q.conn.Query(ch.Context(ctx, ch.WithSettings(q.settings), ch.WithParameters(q.parameters), ch.WithBlockBufferSize(1)), statement+q.ending)
 }
 
-// stream selects texts from the statement's result, and calls use for each row.
-func (q *Query) stream(ctx context.Context, texts string, use func(cells []sql.NullString) error) error {
+// stream selects texts from the statement's result. It calls begin, unless that is nil, and then use for each row.
+func (q *Query) stream(ctx context.Context, texts string, begin func([]Column), use func(cells []sql.NullString) error) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
+	var describing errgroup.Group
+	if begin != nil { // analysis can take as long as the query itself, so the two overlap
+		describing.Go(func() error {
+			columns, err := q.columns(ctx)
+			begin(columns)
+			return err
+		})
+	}
 	rows, err := q.run(ctx, "SELECT "+texts+" FROM ("+q.selection+")")
 	if err != nil {
+		_ = describing.Wait()
 		return shorten(err)
 	}
-	return eachRow(rows, func(cells []sql.NullString) error {
-		err := use(cells)
-		if err != nil {
-			cancel() // or closing would read the result to its end
-		}
-		return err
-	})
+	if err = describing.Wait(); err == nil {
+		err = eachRow(rows, use)
+	}
+	cancel() // or Close would read an abandoned result to its end
+	rows.Close()
+	return err
 }
 
 func eachRow(rows driver.Rows, use func(cells []sql.NullString) error) error {
-	defer rows.Close()
 	cells := make([]sql.NullString, len(rows.Columns()))
 	targets := make([]any, len(cells))
 	for i := range cells {

@@ -32,15 +32,17 @@ const (
 // fieldEscapes is how TSV holds text, and how ClickHouse expects the value of a parameter.
 var fieldEscapes = strings.NewReplacer(`\`, `\\`, "\t", `\t`, "\n", `\n`, "\r", `\r`, "\x00", `\0`)
 
-// EachRow calls use with the text of each row's cells. It reuses the slice.
-func (q *Query) EachRow(ctx context.Context, use func(cells []sql.NullString) error) error {
-	return q.stream(ctx, asText, use)
+// EachRow calls begin once, and then use with the text of each row's cells. It reuses the slice.
+func (q *Query) EachRow(ctx context.Context, begin func([]Column), use func(cells []sql.NullString) error) error {
+	return q.stream(ctx, asText, begin, use)
 }
 
 // layout is what a text format puts around its cells.
 type layout struct {
-	// head comes before all rows, and tail after them.
-	head, tail string
+	// head comes before all rows. A format that needs to know the columns has one.
+	head func([]Column) string
+	// tail comes after all rows.
+	tail string
 	// rowStart, rowEnd and rowSeparator frame a row.
 	rowStart, rowEnd, rowSeparator string
 	cellSeparator                  byte
@@ -49,8 +51,13 @@ type layout struct {
 
 func (l layout) write(ctx context.Context, q *Query, values string, w io.Writer) error {
 	const writeBytes = 64 << 10
-	text, separator := []byte(l.head), ""
-	err := q.stream(ctx, values, func(cells []sql.NullString) (err error) {
+	var text []byte
+	var separator string
+	var begin func([]Column)
+	if l.head != nil {
+		begin = func(columns []Column) { text = []byte(l.head(columns)) }
+	}
+	err := q.stream(ctx, values, begin, func(cells []sql.NullString) (err error) {
 		text = append(append(text, separator...), l.rowStart...)
 		for i, cell := range cells {
 			text = append(l.appendCell(text, i, cell), l.cellSeparator)
@@ -78,23 +85,21 @@ func writeTSV(ctx context.Context, q *Query, w io.Writer) error {
 }
 
 func writeJSON(ctx context.Context, q *Query, w io.Writer) error {
-	return writeObjects(ctx, q, w, layout{head: "[", rowStart: "\n{", rowEnd: "}", rowSeparator: ",", tail: "\n]\n"})
+	return writeObjects(ctx, q, w, "[", layout{rowStart: "\n{", rowEnd: "}", rowSeparator: ",", tail: "\n]\n"})
 }
 
 func writeJSONLines(ctx context.Context, q *Query, w io.Writer) error {
-	return writeObjects(ctx, q, w, layout{rowStart: "{", rowEnd: "}\n"})
+	return writeObjects(ctx, q, w, "", layout{rowStart: "{", rowEnd: "}\n"})
 }
 
-func writeObjects(ctx context.Context, q *Query, w io.Writer, l layout) error {
-	columns, err := q.Columns(ctx)
-	if err != nil {
-		return err
-	}
-	keys := make([][]byte, len(columns))
-	for i, column := range columns {
-		if keys[i], err = json.Marshal(column.Name); err != nil {
-			return err
+func writeObjects(ctx context.Context, q *Query, w io.Writer, opening string, l layout) error {
+	var keys [][]byte
+	l.head = func(columns []Column) string {
+		for _, column := range columns {
+			key, _ := json.Marshal(column.Name) // a string cannot fail
+			keys = append(keys, key)
 		}
+		return opening
 	}
 	l.cellSeparator = ','
 	l.appendCell = func(line []byte, column int, cell sql.NullString) []byte {
@@ -107,15 +112,15 @@ var numberType = regexp.MustCompile(`^(LowCardinality\(|Nullable\()*(U?Int\d|B?F
 
 // writeCSV quotes everything but numbers and NULL, so that no locale's separator can split a cell.
 func writeCSV(ctx context.Context, q *Query, w io.Writer) error {
-	columns, err := q.Columns(ctx)
-	if err != nil {
-		return err
+	var isNumber []bool
+	header := func(columns []Column) string {
+		var names []string
+		for _, column := range columns {
+			names, isNumber = append(names, string(appendCSVText(nil, column.Name))), append(isNumber, numberType.MatchString(column.Type))
+		}
+		return strings.Join(names, ",") + "\n"
 	}
-	header, isNumber := make([]string, len(columns)), make([]bool, len(columns))
-	for i, column := range columns {
-		header[i], isNumber[i] = string(appendCSVText(nil, column.Name)), numberType.MatchString(column.Type)
-	}
-	return layout{head: strings.Join(header, ",") + "\n", rowEnd: "\n", cellSeparator: ',', appendCell: func(line []byte, column int, cell sql.NullString) []byte {
+	return layout{head: header, rowEnd: "\n", cellSeparator: ',', appendCell: func(line []byte, column int, cell sql.NullString) []byte {
 		if isNumber[column] || !cell.Valid {
 			return append(line, cell.String...)
 		}
