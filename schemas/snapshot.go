@@ -37,8 +37,9 @@ const (
 )
 
 // secondsBetween is NULL where a time is unknown, or where clocks disagree on the order.
+// The server stores a value under each NULL, and ifNull makes that a zero, which compresses.
 func secondsBetween(from, to string) string {
-	return fmt.Sprintf("if(%[2]s >= %[1]s, %[2]s - %[1]s, NULL)", from, to)
+	return fmt.Sprintf("if(%[2]s >= %[1]s, ifNull(%[2]s - %[1]s, 0), NULL)", from, to)
 }
 
 // snapshotColumns are computed from sql/snapshot_rows.sql. They leave out commit
@@ -71,7 +72,7 @@ var snapshotColumns = []Column{
 	{"open_seconds", number, secondsBetween("created_at", "merged_at"), "From opening to the merge"},
 	{"review_seconds", number, secondsBetween("created_at", "first_review_at"), "From opening to the first review"},
 	{"queue_seconds", number, secondsBetween("enqueued_at", "merged_at"), "From entering the queue to the merge"},
-	{"revert_seconds", number, "if(reverted_at < merged_at, 0, reverted_at - merged_at)", "From the merge to its first revert; NULL if it has none"},
+	{"revert_seconds", number, secondsBetween("merged_at", "if(reverted_at < merged_at, merged_at, reverted_at)"), "From the merge to its first revert; NULL if it has none"},
 	{"backport_seconds", number, secondsBetween("landing.4", "landing.3"), "Of a backport: since its original landed"},
 	{"fingerprint", "UInt64", "0", "Of a receipt: a hash of all that the repository's rows were folded from"},
 	{"taken_at", "DateTime64(6, 'UTC')", "0", "Of a receipt: when that hash was last found unchanged; 1970 before the first fold"},

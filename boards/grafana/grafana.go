@@ -9,11 +9,16 @@ import (
 
 	"github.com/grafana/grafana-foundation-sdk/go/common"
 	"github.com/grafana/grafana-foundation-sdk/go/dashboard"
+
+	"github.com/mergehouse/mergehouse/boards"
 )
 
 // Files returns the JSON of every dashboard, by file name.
 func Files() (map[string][]byte, error) {
 	builders := map[string]*dashboard.DashboardBuilder{healthUID: healthDashboard()}
+	for _, board := range boards.All() {
+		builders[board.Name] = boardDashboard(board)
+	}
 	files := map[string][]byte{}
 	for name, builder := range builders {
 		built, err := builder.Build()
