@@ -3,35 +3,63 @@ package clickhouse
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
-	ch "github.com/ClickHouse/clickhouse-go/v2"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/mergehouse/mergehouse/pipeline"
 	"github.com/mergehouse/mergehouse/schemas"
 )
 
+// blockRecords is how many records are encoded at a time. Small blocks reuse the
+// client's buffers while they are in cache; the server joins them into one part.
+const blockRecords = 2048
+
 // Write stores records, and returns nil once they are on the server's disk.
 func (s *Store) Write(ctx context.Context, records []schemas.Record) error {
-	s.writing.Lock()
-	defer s.writing.Unlock()
+	// The client can block on a stalled server for ever, whatever ctx says. A write
+	// that is given up keeps the lock, and a copy of the batch.
+	result := make(chan error, 1)
+	records = slices.Clone(records)
+	go func() {
+		s.writing.Lock()
+		defer s.writing.Unlock()
+		result <- s.write(ctx, records)
+	}()
+	select {
+	case err := <-result:
+		return s.explain(err)
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+}
+
+func (s *Store) write(ctx context.Context, records []schemas.Record) error {
 	rows := &s.rows
 	defer rows.Reset()
-	for i := range records {
-		rows.Add(&records[i])
-	}
 	var group errgroup.Group
-	group.Go(func() error { return s.insert(ctx, schemas.Observations, rows.Observations.Columns()) })
+	group.Go(func() error { return s.checkID(ctx) })
+	observations := &insertion{conn: s.conn, table: schemas.Observations}
+	defer observations.close()
+	for block := range slices.Chunk(records, blockRecords) {
+		rows.Observations.Reset()
+		for i := range block {
+			rows.Add(&block[i])
+		}
+		if err := observations.add(ctx, rows.Observations.Columns()); err != nil {
+			return err
+		}
+	}
+	group.Go(observations.commit)
 	group.Go(func() error { return s.insert(ctx, schemas.Tags, rows.Tags.Columns()) })
 	group.Go(func() error { return s.insert(ctx, schemas.Names, rows.Names.Columns()) })
 	group.Go(func() error { return s.insert(ctx, schemas.Refusals, rows.Refusals.Columns()) })
-	group.Go(func() error { return s.checkID(ctx) })
 	if err := group.Wait(); err != nil {
-		return s.explain(err)
+		return err
 	}
 	// A sweep voids the old rows, so it waits for those that replace them.
-	return s.explain(s.insert(ctx, schemas.Sweeps, rows.Sweeps.Columns()))
+	return s.insert(ctx, schemas.Sweeps, rows.Sweeps.Columns())
 }
 
 // checkID stops a worker whose database was wiped and then made again by another,
@@ -42,30 +70,6 @@ func (s *Store) checkID(ctx context.Context) error {
 		return schemaError{fmt.Errorf("database %s was replaced or upgraded while this command ran: start it again", s.options.Auth.Database)}
 	}
 	return err
-}
-
-func (s *Store) insert(ctx context.Context, table schemas.Table, columns []any) error {
-	if columns == nil {
-		return nil
-	}
-	// The reply must mean "stored": on every shard, and on most of its replicas.
-	// Repeats are harmless here, and the server's own check for them would drop
-	// rows that are loaded again after `forget`.
-	settings := ch.Settings{"async_insert": 0, "distributed_foreground_insert": 1, "insert_quorum": "auto", "insert_deduplicate": 0, "optimize_on_insert": 0}
-	batch, err := s.conn.PrepareBatch(ch.Context(ctx, ch.WithSettings(settings)), "INSERT INTO "+table.Name+" ("+table.ColumnNames()+")")
-	if err != nil {
-		return fmt.Errorf("insert into %s: %w", table.Name, err)
-	}
-	defer batch.Close()
-	for i, values := range columns {
-		if err := batch.Column(i).Append(values); err != nil {
-			return schemaError{fmt.Errorf("table %s does not have the expected columns: %w", table.Name, err)}
-		}
-	}
-	if err := batch.Send(); err != nil {
-		return fmt.Errorf("insert into %s: %w", table.Name, err)
-	}
-	return nil
 }
 
 // Cursors implements [pipeline.CursorStore].

@@ -45,7 +45,7 @@ func (d *differ) measure(ctx context.Context, requests []diffRequest) error {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		diffs := parseDiffs(strings.ToValidUTF8(string(text), "\uFFFD"))
+		diffs := parseDiffs(validText(string(text)))
 		for i, diff := range diffs {
 			requests[i].commit.Diff, d.failures = diff, 0
 		}

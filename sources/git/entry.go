@@ -1,6 +1,7 @@
 package git
 
 import (
+	"iter"
 	"strconv"
 	"strings"
 	"time"
@@ -22,6 +23,17 @@ type entry struct {
 	authored, committed uint32
 	author, committer   schemas.Person
 	message             string
+}
+
+// splitEntries yields each entry of rev-list's output, which adds a line end after its NUL.
+func splitEntries(text string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for one := range strings.SplitSeq(strings.TrimSuffix(text, "\x00"), "\x00") {
+			if !yield(strings.TrimPrefix(one, "\n")) {
+				return
+			}
+		}
+	}
 }
 
 func parseEntry(text string) entry {

@@ -63,7 +63,8 @@ func (g *graph) fill(n node, e *entry) {
 	if !known {
 		author = int32(len(g.people))
 		person := schemas.Person{Name: strings.Clone(e.author.Name), Email: strings.Clone(e.author.Email)}
-		g.people, g.peopleIndex[person] = append(g.people, person), author
+		g.peopleIndex[person] = author
+		g.people = append(g.people, schemas.Person{Name: validText(person.Name), Email: validText(person.Email)})
 	}
 	v := &g.commits[n]
 	v.firstParent, v.parentCount = int32(first), int32(len(g.parents)-first)

@@ -1,43 +1,34 @@
 package git
 
 import (
-	"bufio"
-	"bytes"
 	"context"
+	"encoding/hex"
 	"errors"
-	"fmt"
 	"io"
-	"os"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
-	"unicode/utf8"
 
 	"golang.org/x/sync/errgroup"
-
-	"github.com/mergehouse/mergehouse/schemas"
 )
 
-const chunkBytes = 256 << 10
-
 // history is a walked part of a repository. A commit's place is known only once
-// the whole graph is, so the text waits in a temporary file: git reads each commit
+// the whole graph is, so the text waits in temporary files: git unpacks each commit
 // once, and memory holds only the graph.
 type history struct {
 	*graph
-	spool *os.File
 
 	mu     sync.Mutex
+	spools []*spool
 	chunks []chunk
-	size   int64
 	// owed counts, for each walker, the commits that only it is sure to reach.
 	owed []int
 }
 
-// chunk is a run of entries in the spool, each ended by a NUL.
+// chunk is a run of entries in a spool.
 type chunk struct {
-	offset int64
-	length int
+	span
 	// nodes has noNode for an entry that another chunk has too, or that is a boundary.
 	nodes []node
 }
@@ -45,12 +36,7 @@ type chunk struct {
 // walk reads the commits that rev-list finds for each group of revisions. Groups
 // are walked at the same time, and each stops when the later ones have the rest.
 func (r *repository) walk(ctx context.Context, groups ...[]string) (*history, error) {
-	spool, err := os.CreateTemp("", "mergehouse-commits-")
-	if err != nil {
-		return nil, fmt.Errorf("make a temporary file; set TMPDIR to a writable folder: %w", err)
-	}
-	_ = os.Remove(spool.Name()) // so that a kill leaves nothing; Windows waits for close
-	h := &history{graph: newGraph(), spool: spool, owed: make([]int, len(groups)+1)}
+	h := &history{graph: newGraph(), owed: make([]int, len(groups)+1)}
 	for i, revisions := range groups {
 		for _, revision := range revisions {
 			if !strings.HasPrefix(revision, "^") {
@@ -60,9 +46,12 @@ func (r *repository) walk(ctx context.Context, groups ...[]string) (*history, er
 	}
 	walkers, ctx := errgroup.WithContext(ctx)
 	for i, revisions := range groups {
-		if len(revisions) > 0 {
-			walkers.Go(func() error { return h.runWalker(ctx, r, uint8(i+1), revisions) })
-		}
+		walkers.Go(func() (err error) {
+			for len(revisions) > 0 && err == nil {
+				revisions, err = h.runWalker(ctx, r, uint8(i+1), revisions)
+			}
+			return err
+		})
 	}
 	if err := walkers.Wait(); err != nil {
 		h.close()
@@ -87,8 +76,9 @@ func split(tips []string, tags []ref) [][]string {
 }
 
 func (h *history) close() {
-	_ = h.spool.Close()
-	_ = os.Remove(h.spool.Name())
+	for _, spool := range h.spools {
+		spool.close()
+	}
 }
 
 // promise makes a walker answer for an unread commit, unless a later one does.
@@ -100,69 +90,42 @@ func (h *history) promise(n node, walker uint8) {
 	}
 }
 
-func (h *history) runWalker(ctx context.Context, repo *repository, walker uint8, revisions []string) error {
-	running, stop := context.WithCancel(ctx)
-	defer stop()
-	command := repo.command(running, revisions, "rev-list", "--parents", "--boundary", "--encoding=UTF-8", entryFormat, "--stdin")
-	stdout, err := command.StdoutPipe()
+// runWalker runs one git. If that comes to history that another has read, it is
+// stopped, and runWalker returns the commits to start the next one from.
+func (h *history) runWalker(ctx context.Context, repo *repository, walker uint8, revisions []string) ([]string, error) {
+	spool, err := startSpool(repo.command(ctx, revisions, "rev-list", "--parents", "--boundary", "--encoding=UTF-8", entryFormat, "--stdin"))
 	if err != nil {
-		return err
+		return nil, err
 	}
-	if err := command.Start(); err != nil {
-		return failure(command, err)
-	}
-	entries := bufio.NewReaderSize(stdout, 64<<10)
-	var buffer []byte
-	for {
-		var readErr error
-		buffer, readErr = readChunk(entries, buffer[:0])
-		finished, err := h.add(string(buffer), walker)
-		if errors.Is(readErr, io.EOF) && err == nil {
-			return failure(command, command.Wait())
-		}
-		if err = errors.Join(err, readErr); err != nil || finished {
-			stop()
-			_ = command.Wait()
-			return err
-		}
-	}
-}
-
-// readChunk appends whole entries. Of a huge one it keeps just enough to refuse it.
-func readChunk(entries *bufio.Reader, buffer []byte) ([]byte, error) {
-	for start := 0; start < chunkBytes; {
-		piece, err := entries.ReadSlice(0)
-		if len(buffer) == start {
-			piece = bytes.TrimPrefix(piece, []byte("\n")) // git ends each entry with one
-		}
-		switch {
-		case err == nil:
-			buffer = append(buffer, piece...)
-			start = len(buffer)
-		case !errors.Is(err, bufio.ErrBufferFull):
-			return buffer[:start], err
-		case len(buffer)-start <= schemas.MaxEventBytes:
-			buffer = append(buffer, piece...)
-		}
-	}
-	return buffer, nil
-}
-
-// add takes a chunk of entries into the graph and the spool, and reports whether
-// the walker has nothing more to find.
-func (h *history) add(text string, walker uint8) (finished bool, err error) {
-	if !utf8.ValidString(text) {
-		text = strings.ToValidUTF8(text, "\uFFFD")
-	}
+	defer spool.stop()
 	h.mu.Lock()
-	added := chunk{offset: h.size, length: len(text)}
-	for rest := text; rest != ""; {
-		var one string
-		one, rest, _ = strings.Cut(rest, "\x00")
+	h.spools = append(h.spools, spool)
+	h.mu.Unlock()
+	for {
+		at, text, err := spool.next()
+		if errors.Is(err, io.EOF) {
+			return nil, nil
+		} else if err != nil {
+			return nil, err
+		}
+		if rest, stop := h.add(at, text, walker); stop {
+			return rest, nil
+		}
+	}
+}
+
+// add takes entries into the graph, and says whether their walker should stop and what it then still owes.
+func (h *history) add(at span, text string, walker uint8) (owed []string, stop bool) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	added, repeats := chunk{span: at}, 0
+	for one := range splitEntries(text) {
 		e := parseEntry(one)
 		n := h.node(e.sha)
-		if e.boundary || h.commits[n].read {
-			h.commits[n].committed = e.committed
+		if v := &h.commits[n]; e.boundary || v.read {
+			if v.committed = e.committed; v.read {
+				repeats++
+			}
 			added.nodes = append(added.nodes, noNode)
 			continue
 		}
@@ -173,30 +136,39 @@ func (h *history) add(text string, walker uint8) (finished bool, err error) {
 		}
 		added.nodes = append(added.nodes, n)
 	}
-	h.chunks, h.size = append(h.chunks, added), h.size+int64(len(text))
-	finished = h.owed[walker] == 0
-	h.mu.Unlock()
-	if _, err := io.WriteString(io.NewOffsetWriter(h.spool, added.offset), text); err != nil {
-		return false, fmt.Errorf("write a temporary file; set TMPDIR to a folder with more room: %w", err)
+	h.chunks = append(h.chunks, added)
+	// A new git costs about as much as a few hundred commits.
+	if at.spool.repeats += repeats; h.owed[walker] > 0 && at.spool.repeats < 500 {
+		return nil, false
 	}
-	return finished, nil
+	if h.owed[walker] > 0 {
+		for id, n := range h.index {
+			if v := &h.commits[n]; !v.read && v.reader == walker {
+				owed = append(owed, hex.EncodeToString(id[:]))
+			}
+		}
+	}
+	return owed, true
 }
 
 // entries calls visit with the wanted entries of one chunk.
 func (h *history) entries(c chunk, wanted func(node) bool, visit func(node, *entry)) error {
-	var text strings.Builder
-	text.Grow(c.length)
-	if _, err := io.Copy(&text, io.NewSectionReader(h.spool, c.offset, int64(c.length))); err != nil {
-		return fmt.Errorf("read a temporary file: %w", err)
+	isWanted := func(n node) bool { return n != noNode && wanted(n) }
+	if !slices.ContainsFunc(c.nodes, isWanted) {
+		return nil
 	}
-	rest := text.String()
+	text, err := c.read()
+	if err != nil {
+		return err
+	}
 	var e entry
-	for _, n := range c.nodes {
-		var one string
-		if one, rest, _ = strings.Cut(rest, "\x00"); n != noNode && wanted(n) {
+	i := 0
+	for one := range splitEntries(text) {
+		if n := c.nodes[i]; isWanted(n) {
 			e = parseEntry(one)
 			visit(n, &e)
 		}
+		i++
 	}
 	return nil
 }

@@ -59,5 +59,5 @@ func (r *repository) mailmapID(ctx context.Context, commit string) string {
 // mailmapText returns a commit's .mailmap, or "" if the clone lacks it.
 func (r *repository) mailmapText(ctx context.Context, commit string) string {
 	text, _ := r.output(ctx, nil, "cat-file", "blob", commit+":.mailmap")
-	return strings.ToValidUTF8(text, "\uFFFD")
+	return validText(text)
 }

@@ -55,7 +55,7 @@ func (r *repository) list(ctx context.Context) (*listing, error) {
 		return nil, err
 	}
 	found := &listing{local: map[string]string{}, remote: map[string]string{}}
-	for line := range strings.Lines(strings.ToValidUTF8(text, "\uFFFD")) {
+	for line := range strings.Lines(validText(text)) {
 		fields := strings.Split(strings.TrimSuffix(line, "\n"), "\x00")
 		name, kind, sha, target := fields[0], cmp.Or(fields[3], fields[1]), cmp.Or(fields[4], fields[2]), fields[6]
 		if kind == "tag" { // a tag of a tag
