@@ -141,6 +141,9 @@ func TestForget(t *testing.T) {
 	if err := db.SaveCursors(t.Context(), cursors); err != nil {
 		t.Fatal(err)
 	}
+	if err := db.RefreshSnapshot(t.Context(), true); err != nil {
+		t.Fatal(err)
+	}
 	others := db.rows("SELECT * FROM merges WHERE repo NOT IN ('new/x', 'new/y')")
 	for _, repo := range []string{"new/x", "new/y", "it's/\\absent"} {
 		if err := db.Forget(t.Context(), repo); err != nil {
@@ -148,7 +151,7 @@ func TestForget(t *testing.T) {
 		}
 	}
 	db.expect("SELECT * FROM merges", others...)
-	for _, table := range schemas.RepoTables {
+	for _, table := range append([]schemas.Table{{Name: schemas.SnapshotTable}}, schemas.RepoTables...) {
 		db.expect("SELECT repo FROM " + table.Name + " WHERE repo LIKE '%/x' OR repo = 'new/y'")
 	}
 	if left, err := db.Cursors(t.Context()); err != nil || !cmp.Equal(left, cursors[1:]) {

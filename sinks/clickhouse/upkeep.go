@@ -98,7 +98,7 @@ func (s *Store) Forget(ctx context.Context, repo string) error {
 			return err
 		}
 	}
-	return nil
+	return s.RefreshSnapshot(ctx, true)
 }
 
 // DropDeadLetters removes the dead letters with these ids.
