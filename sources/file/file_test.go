@@ -145,6 +145,12 @@ func TestUnknownFormsAreRefused(t *testing.T) {
 	}
 }
 
+func TestLinesThatEndInCRAreNotOneMessage(t *testing.T) {
+	events, err := new(pipelinetest.Destination).Read(t, onDisk(save(t, "", "Automatic merge\rone\rAutomatic merge\rtwo\r\n"), repo))
+	wantError(t, err, "CR alone")
+	same(t, nil, events)
+}
+
 func TestAnEmptyFileIsSaidToBe(t *testing.T) {
 	for _, content := range []string{"", "\r\n\n", "\uFEFF", gzipped("")} {
 		_, totals := load(t, content)

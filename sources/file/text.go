@@ -68,6 +68,9 @@ func recognize(text *bufio.Reader, formats []Format, pipe bool) (Format, error) 
 			return nil, err
 		}
 		head, _ := text.Peek(min(text.Buffered(), headBytes))
+		if endsLinesInCR(head) {
+			return nil, errors.New(`its lines end in CR alone: convert them, as with tr '\r' '\n'`)
+		}
 		for _, format := range formats {
 			if format.Recognize(head) {
 				return format, nil
@@ -81,4 +84,10 @@ func recognize(text *bufio.Reader, formats []Format, pipe bool) (Format, error) 
 		}
 		want = len(head) + 1
 	}
+}
+
+// endsLinesInCR spots text that would otherwise pass for one long line, and so for one message.
+func endsLinesInCR(head []byte) bool {
+	head = bytes.TrimSpace(head)
+	return !bytes.ContainsAny(head, "\n\x00") && bytes.ContainsRune(head, '\r')
 }
