@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/go-json-experiment/json/jsontext"
+	json "github.com/goccy/go-json"
 
 	"github.com/mergehouse/mergehouse/pipeline"
 	"github.com/mergehouse/mergehouse/schemas"
@@ -56,7 +56,7 @@ func (s *scan) restPage(ctx context.Context, after string) (string, error) {
 		order = "updated&direction=desc"
 	}
 	// Paging is by position, so under state=closed a reopening would shift the pages.
-	var pulls []jsontext.Value
+	var pulls []json.RawMessage
 	answer, err := s.client.get(ctx, fmt.Sprintf("repos/%s/pulls?state=all&sort=%s&per_page=%d&page=%d", s.repo.FullName, order, restPage, number), "", &pulls)
 	if err != nil {
 		return "", err

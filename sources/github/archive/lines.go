@@ -47,7 +47,6 @@ func (f Filter) ReadLines(ctx context.Context, r io.Reader, origin string, feed 
 var (
 	pullRequestEvent = []byte(`RequestEvent"`)
 	anyEvent         = []byte(`Event"`)
-	mergedAt         = []byte(`"merged_at":`)
 )
 
 // glance returns why a line cannot hold a merge, or "" if it has to be decoded.
@@ -62,12 +61,22 @@ func glance(line []byte) payload.Skip {
 			return payload.OtherEvent
 		}
 	case 1:
-		if _, value, found := bytes.Cut(line, mergedAt); found && bytes.HasPrefix(value, []byte("null")) &&
-			!bytes.Contains(value, mergedAt[1:]) && !bytes.Contains(line, []byte(`merged":true`)) {
+		// Both keys come early in a line, so this is quicker than looking for "merged".
+		if firstValueIs(line, `"action":`, `"opened"`) && firstValueIs(line, `"merged_at":`, "null") {
 			return payload.NotMerged
 		}
 	}
 	return ""
+}
+
+func firstValueIs(line []byte, key, value string) bool {
+	_, rest, _ := bytes.Cut(line, []byte(key))
+	return bytes.HasPrefix(rest, []byte(value))
+}
+
+// joined reports whether a line may be several events, with no line ends between them.
+func joined(line []byte) bool {
+	return bytes.Contains(line, []byte("}{")) || bytes.IndexByte(line, 0) >= 0
 }
 
 func (f Filter) readLine(ctx context.Context, line split.Piece, origin string, feed *pipeline.Feed) error {
@@ -79,10 +88,9 @@ func (f Filter) readLine(ctx context.Context, line split.Piece, origin string, f
 		return emit(line, schemas.Event{}, err)
 	}
 	event, refusal := f.Convert(line.Data)
-	if _, skipped := errors.AsType[payload.Skip](refusal); refusal == nil || skipped || !bytes.Contains(line.Data, []byte("}{")) {
+	if refusal == nil || errors.As(refusal, new(payload.Skip)) || !joined(line.Data) {
 		return emit(line, event, refusal)
 	}
-	// Some early hours have no line ends between their events.
 	err := split.Values(bytes.NewReader(line.Data), func(value split.Piece) error {
 		event, refusal := f.Convert(value.Data)
 		return emit(value, event, refusal)

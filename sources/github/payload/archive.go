@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"errors"
 
-	"github.com/go-json-experiment/json/jsontext"
+	json "github.com/goccy/go-json"
 
 	"github.com/mergehouse/mergehouse/schemas"
 )
@@ -37,7 +37,7 @@ func Archived(data []byte) (schemas.Event, error) {
 	var in archived[pullActivity]
 	if err := Decode(data, &in); err != nil {
 		// Another type's payload may use the same keys for other things.
-		var other archived[jsontext.Value]
+		var other archived[json.RawMessage]
 		if Decode(data, &other) == nil && other.Type != "" && other.Type != "PullRequestEvent" {
 			return schemas.Event{}, OtherEvent
 		}

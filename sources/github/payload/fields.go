@@ -2,11 +2,11 @@ package payload
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 	"time"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
+	json "github.com/goccy/go-json"
 
 	"github.com/mergehouse/mergehouse/schemas"
 )
@@ -17,17 +17,18 @@ type Time struct{ time.Time }
 // timelineLayout is how GH Archive spells times in parts of 2012.
 const timelineLayout = "2006/01/02 15:04:05 -0700"
 
-// UnmarshalJSONFrom implements [json.UnmarshalerFrom].
-func (t *Time) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
-	var value any
-	if err := json.UnmarshalDecode(decoder, &value); err != nil || value == nil {
-		return err
-	}
-	if seconds, isNumber := value.(float64); isNumber && seconds >= 0 && seconds < 1<<32 {
-		t.Time = time.Unix(int64(seconds), 0).UTC() // push webhooks
+// UnmarshalJSON implements [json.Unmarshaler].
+func (t *Time) UnmarshalJSON(data []byte) error {
+	text, quoted := strings.CutPrefix(string(data), `"`)
+	if text == "null" {
 		return nil
 	}
-	text, _ := value.(string)
+	if !quoted { // push webhooks count seconds
+		seconds, err := strconv.ParseUint(text, 10, 32)
+		t.Time = time.Unix(int64(seconds), 0).UTC()
+		return err
+	}
+	text = strings.ReplaceAll(strings.TrimSuffix(text, `"`), `\/`, "/")
 	for _, layout := range []string{time.RFC3339, timelineLayout} {
 		if parsed, err := time.Parse(layout, text); err == nil {
 			if t.Time = parsed.UTC(); t.Year() < 1970 || t.Year() > 2105 {
@@ -36,15 +37,15 @@ func (t *Time) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
 			return nil
 		}
 	}
-	return fmt.Errorf("%.40q is not a time such as 2020-01-02T03:04:05Z", fmt.Sprint(value))
+	return fmt.Errorf("%.40q is not a time such as 2020-01-02T03:04:05Z", text)
 }
 
 // description tells a missing body, which is unknown, from null, which is empty.
 type description struct{ text *string }
 
-func (d *description) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
+func (d *description) UnmarshalJSON(data []byte) error {
 	d.text = new(string)
-	return json.UnmarshalDecode(decoder, d.text)
+	return json.Unmarshal(data, d.text)
 }
 
 // account is a user or an app.

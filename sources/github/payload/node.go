@@ -1,13 +1,13 @@
 package payload
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"slices"
 	"strings"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
+	json "github.com/goccy/go-json"
 
 	"github.com/mergehouse/mergehouse/schemas"
 )
@@ -25,18 +25,20 @@ type PageInfo struct {
 }
 
 // List is a GraphQL connection, or the plain array that gh makes of one.
-type List[T any] struct {
+type List[T any] connection[T]
+
+type connection[T any] struct {
 	Nodes      []T      `json:"nodes"`
 	PageInfo   PageInfo `json:"pageInfo"`
 	TotalCount uint32   `json:"totalCount"`
 }
 
-// UnmarshalJSONFrom implements [json.UnmarshalerFrom].
-func (l *List[T]) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
-	if decoder.PeekKind() != '[' {
-		return errors.ErrUnsupported // decode the struct as usual
+// UnmarshalJSON implements [json.Unmarshaler].
+func (l *List[T]) UnmarshalJSON(data []byte) error {
+	if !bytes.HasPrefix(data, []byte("[")) {
+		return json.Unmarshal(data, (*connection[T])(l))
 	}
-	err := json.UnmarshalDecode(decoder, &l.Nodes)
+	err := json.Unmarshal(data, &l.Nodes)
 	if len(l.Nodes) != exportedItems {
 		l.TotalCount = uint32(len(l.Nodes))
 	}
@@ -97,7 +99,7 @@ func (r review) submitted() schemas.Review {
 	if r.State == "PENDING" {
 		return schemas.Review{}
 	}
-	return schemas.Review{Author: r.Author.login(), Approved: r.State == "APPROVED", At: r.SubmittedAt.Time}
+	return schemas.Review{Author: strings.Clone(r.Author.login()), Approved: r.State == "APPROVED", At: r.SubmittedAt.Time}
 }
 
 type issue struct {
@@ -135,7 +137,7 @@ func Exported(data []byte, repo string) (schemas.Event, error) {
 	}
 	event, err := node.Event(repo)
 	if errors.Is(err, NotMerged) && node.State == "" {
-		var keys map[string]jsontext.Value
+		var keys map[string]json.RawMessage
 		if Decode(data, &keys) == nil && keys["mergedAt"] == nil && keys["mergeCommit"] == nil && keys["mergedBy"] == nil {
 			return event, ErrNoState
 		}

@@ -3,15 +3,16 @@
 package payload
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"net/url"
 	"strings"
 	"time"
+	"unicode/utf8"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
+	json "github.com/goccy/go-json"
 
 	"github.com/mergehouse/mergehouse/pipeline"
 	"github.com/mergehouse/mergehouse/schemas"
@@ -31,11 +32,15 @@ const (
 // ErrNoRepository is a pull request that does not say where it belongs.
 var ErrNoRepository = errors.New("the pull request names no repository")
 
-var lenient = json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
-
 // Decode reads one JSON value. Bytes that are not UTF-8 become U+FFFD.
 func Decode(data []byte, into any) error {
-	if err := json.Unmarshal(data, into, lenient); err != nil {
+	if bytes.IndexByte(data, 0) >= 0 { // the decoder would stop there and report success
+		return errors.New("not GitHub's JSON: it holds a NUL byte")
+	}
+	if !utf8.Valid(data) {
+		data = bytes.ToValidUTF8(data, []byte("\uFFFD"))
+	}
+	if err := json.Unmarshal(data, into); err != nil {
 		return fmt.Errorf("not GitHub's JSON: %.200s", err.Error())
 	}
 	return nil
@@ -115,6 +120,12 @@ func pullEvent(source, repo string, pull *schemas.Pull, asOf time.Time) (schemas
 	if err := event.Normalize(); err != nil {
 		return event, err
 	}
+	// Decoded strings point into the payload, which is thirty times the event's
+	// size. Copies let it go, so that the pipeline's bounds on memory hold.
+	for _, text := range []*string{&pull.Title, &pull.Author, &pull.MergedBy, &pull.MergeSHA, &pull.Base, &pull.Head} {
+		*text = strings.Clone(*text)
+	}
+	pull.Labels, pull.Assignees = convert(pull.Labels, strings.Clone), convert(pull.Assignees, strings.Clone)
 	// Only an event far larger than GitHub allows is worth encoding to measure.
 	if event.Size()+len(strings.Join(pull.Labels, "")) > schemas.MaxEventBytes/8 {
 		if encoded, err := schemas.EncodeEvent(&event); err != nil || len(encoded) > schemas.MaxEventBytes {

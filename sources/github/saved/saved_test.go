@@ -79,10 +79,11 @@ func TestForms(t *testing.T) {
 	one, two := fake.Merged(1), fake.Merged(2)
 	first, second := compact([]any{repo.ListedPull(one), repo.ListedPull(open(3))}), compact([]any{repo.ListedPull(two)})
 	deep := `{"type":"PullRequestEvent","payload":{"x":` + strings.Repeat("[", 20_000) + strings.Repeat("]", 20_000) + "}}\n"
-	const push = `{"id":"1","type":"PushEvent","payload":{"message":"a PullRequestEvent","number":"x"}}` + "\n"
+	const push = `{"id":"1","type":"PushEvent","public":true,"payload":{"message":"a PullRequestEvent","number":"x"}}` + "\n"
 	for name, test := range map[string]struct{ text, want string }{
 		"Timeline":              {line(fake.Timeline, one) + line(fake.Timeline, open(3)) + line(fake.Timeline, two), "a/x#1 a/x#2"},
 		"no line ends":          {strings.ReplaceAll(line(fake.Timeline, open(3))+line(fake.Timeline, one)+push+line(fake.Timeline, two), "\n", ""), "a/x#1 a/x#2"},
+		"NULs for a line end":   {strings.Replace(line(fake.Full, one)+line(fake.Full, two), "\n", "\x00\x00", 1), "a/x#1 a/x#2"},
 		"full":                  {push + line(fake.Full, one) + "\r\n" + line(fake.Full, open(3)), "a/x#1"},
 		"trimmed":               {line(fake.Trimmed, one) + line(fake.Trimmed, open(3)), "a/x#1"},
 		"events in an array":    {indented("[" + push + "," + line(fake.Full, one) + "]"), "a/x#1"},

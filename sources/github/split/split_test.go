@@ -103,7 +103,7 @@ func FuzzValues(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text []byte) {
 		content := func(b []byte) (n int) {
 			for _, c := range b {
-				if !strings.ContainsRune("[], \t\r\n", rune(c)) {
+				if !strings.ContainsRune("[], \t\r\n\x00", rune(c)) {
 					n++
 				}
 			}

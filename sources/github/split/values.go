@@ -105,7 +105,7 @@ func (s *scanner) skipSeparators(text []byte) []byte {
 			s.arrays++
 		case c == ']' && s.arrays > 0:
 			s.arrays--
-		case c != ',' && c != ' ' && c != '\t' && c != '\r' && c != '\n':
+		case c != ',' && c != ' ' && c != '\t' && c != '\r' && c != '\n' && c != 0:
 			return text[i:]
 		}
 	}
