@@ -43,6 +43,7 @@ type Broker struct {
 	Addrs map[string]string
 
 	dir, classPath string
+	pid            int
 	leash          io.Closer
 	exited         chan struct{}
 }
@@ -148,7 +149,7 @@ func (b *Broker) Restart() error {
 		return err
 	}
 	exited := make(chan struct{})
-	b.exited = exited
+	b.pid, b.exited = command.Process.Pid, exited
 	go func() {
 		_ = command.Wait()
 		close(exited)
@@ -186,6 +187,9 @@ func (b *Broker) answers(ctx context.Context) bool {
 	brokers, err := conn.Brokers()
 	return err == nil && len(brokers) > 0
 }
+
+// PID returns the id of the broker's process.
+func (b *Broker) PID() int { return b.pid }
 
 // Kill ends the broker with SIGKILL and waits until it has gone.
 func (b *Broker) Kill() {

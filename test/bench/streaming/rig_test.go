@@ -1,0 +1,69 @@
+// Package streaming times the Kafka workers, as real processes between real servers.
+package streaming
+
+import (
+	"io"
+	"net/http"
+	"os/exec"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/mergehouse/mergehouse/pipeline/kafka"
+	"github.com/mergehouse/mergehouse/test/rig"
+	"github.com/mergehouse/mergehouse/test/rig/kafkarig"
+)
+
+const prefix = "bench"
+
+type bench struct {
+	*testing.B
+	broker     *kafkarig.Broker
+	clickhouse *rig.ClickHouseServer
+	cluster    *kafka.Cluster
+}
+
+func newBench(b *testing.B) *bench {
+	s := &bench{B: b, broker: kafkarig.Start(b, kafkarig.Options{}), clickhouse: rig.ClickHouse(b)}
+	var err error
+	s.cluster, err = kafka.New(kafka.Config{Brokers: []string{s.broker.Addr}, TopicPrefix: prefix}, time.Minute)
+	s.must(err)
+	b.Cleanup(s.cluster.Close)
+	// Makes the topics and tables, and wakes the broker's group coordinator.
+	s.finish(s.start("sink", "--drain"))
+	return s
+}
+
+func (s *bench) must(err error) {
+	s.Helper()
+	if err != nil {
+		s.Fatal(err)
+	}
+}
+
+func (s *bench) start(args ...string) *exec.Cmd {
+	command := rig.Command(s, append(args, "--kafka", s.broker.Addr, "--topic-prefix", prefix, "--clickhouse", s.clickhouse.DSN)...)
+	command.Stderr = new(strings.Builder)
+	s.must(command.Start())
+	return command
+}
+
+func (s *bench) finish(command *exec.Cmd) {
+	s.Helper()
+	if err := command.Wait(); err != nil {
+		s.Fatalf("%s: %v\n%s", command.Args[1], err, command.Stderr)
+	}
+}
+
+func (s *bench) query(sql string) string {
+	s.Helper()
+	reply, err := http.Post(s.clickhouse.HTTP, "text/plain", strings.NewReader(sql))
+	s.must(err)
+	defer reply.Body.Close()
+	body, err := io.ReadAll(reply.Body)
+	s.must(err)
+	if reply.StatusCode != http.StatusOK {
+		s.Fatalf("%s", body)
+	}
+	return strings.TrimSpace(string(body))
+}
