@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,6 +12,8 @@ import (
 	"github.com/mergehouse/mergehouse/pipeline"
 	"github.com/mergehouse/mergehouse/pipeline/kafka"
 )
+
+const checkDatabaseEvery = 5 * time.Second
 
 const workerHelp = `
 
@@ -99,5 +102,17 @@ func (a *app) sinkWorker(ctx context.Context, options kafka.WorkerOptions) (int6
 	if err != nil {
 		return 0, err
 	}
-	return cluster.Sink(ctx, store, store.ID(), options)
+	// Every write checks that the database is still the one that the group is named
+	// for. Empty ones keep an idle sink from leaving a new database empty in silence.
+	working, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	go func() {
+		for ; working.Err() == nil; time.Sleep(checkDatabaseEvery) {
+			if err := store.Write(working, nil); err != nil && !pipeline.IsTransient(err) {
+				stop(err)
+			}
+		}
+	}()
+	deadLetters, err := cluster.Sink(working, store, store.ID(), options)
+	return deadLetters, cmp.Or(err, context.Cause(working))
 }

@@ -35,7 +35,7 @@ func BenchmarkDrain(b *testing.B) {
 	events, _, err := s.cluster.Lags(b.Context(), "")
 	s.must(err)
 	var workers []*exec.Cmd
-	ours, ourCPU := s.measure(func() {
+	ours, ourCPU := s.measure("ours", func() {
 		workers = []*exec.Cmd{s.start("parse", "--drain"), s.start("sink", "--drain")}
 		for _, worker := range workers {
 			s.finish(worker)
@@ -52,7 +52,7 @@ func BenchmarkDrain(b *testing.B) {
 		b.Fatalf("merges has %s rows, want %d", got, *changes)
 	}
 	s.query("SYSTEM STOP MERGES mergehouse.stored_observations") // they must not slow the peer
-	theirs, theirCPU := s.measure(func() { s.drainAsPeer(events) })
+	theirs, theirCPU := s.measure("peer", func() { s.drainAsPeer(events) })
 	if s.query(`SELECT count() > 0 AND countIf((repo, sha) IN (SELECT repo, sha FROM mergehouse.landings)) > 0.9 * count() FROM peer.changes`) != "1" {
 		b.Fatal("the peer's rows do not match ours")
 	}
@@ -82,20 +82,20 @@ func (s *bench) fill() {
 }
 
 // measure returns the seconds that work takes, and the CPU seconds of both servers in that time.
-func (s *bench) measure(work func()) (wall, cpu float64) {
-	used := func() (seconds float64) {
-		for _, pid := range []int{s.clickhouse.PID(), s.broker.PID()} {
-			process, err := procfs.NewProc(pid)
-			s.must(err)
-			stat, err := process.Stat()
-			s.must(err)
-			seconds += stat.CPUTime()
-		}
-		return seconds
+func (s *bench) measure(side string, work func()) (wall, cpu float64) {
+	used := func(pid int) float64 {
+		process, err := procfs.NewProc(pid)
+		s.must(err)
+		stat, err := process.Stat()
+		s.must(err)
+		return stat.CPUTime()
 	}
-	began, before := time.Now(), used()
+	began, clickhouse, broker := time.Now(), used(s.clickhouse.PID()), used(s.broker.PID())
 	work()
-	return time.Since(began).Seconds(), used() - before
+	clickhouse, broker = used(s.clickhouse.PID())-clickhouse, used(s.broker.PID())-broker
+	s.ReportMetric(clickhouse, side+"-clickhouse-cpu-s")
+	s.ReportMetric(broker, side+"-broker-cpu-s")
+	return time.Since(began).Seconds(), clickhouse + broker
 }
 
 func (s *bench) drainAsPeer(events int64) {
