@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"runtime/debug"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -58,6 +60,7 @@ func (a *app) workerCommand(command *cobra.Command, work worker) *cobra.Command 
 		case options.SessionTimeout < time.Second || options.SessionTimeout > time.Hour:
 			return usageErrorf("--session-timeout must be from 1s to 1h")
 		}
+		tuneCollector()
 		ctx := command.Context()
 		deadLetters, err := work(ctx, options)
 		switch stopped := ctx.Err() != nil && errors.Is(err, context.Cause(ctx)); {
@@ -71,6 +74,14 @@ func (a *app) workerCommand(command *cobra.Command, work worker) *cobra.Command 
 		return err
 	}
 	return command
+}
+
+// tuneCollector spends the memory that a worker may have on collecting less often.
+func tuneCollector() {
+	if os.Getenv("GOGC")+os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetGCPercent(400)
+		debug.SetMemoryLimit(190 << 20)
+	}
 }
 
 // workerPatience lets a worker outlast any outage, and a job that should end give up.

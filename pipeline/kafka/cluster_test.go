@@ -159,7 +159,7 @@ func testSizes(t *testing.T, cluster *Cluster) {
 	got := summary(cluster, deliver(t, cluster, func(events []schemas.Event) []schemas.Record {
 		records := wrap(events)
 		for i, event := range events {
-			records[i].Changes = []schemas.Change{{Title: event.Text, Body: event.Text, ReleaseNote: event.Text}}
+			records[i].Changes = []schemas.Change{{Body: strings.Clone(event.Text), ReleaseNote: strings.Clone(event.Text)}}
 			if event.Text == "swell" {
 				records[i].Changes[0].Body = strings.Repeat("x", maxRecordBytes)
 			}
@@ -169,7 +169,7 @@ func testSizes(t *testing.T, cluster *Cluster) {
 	if diff := cmp.Diff([]string{
 		fmt.Sprint(largest, " bytes"),
 		`example/one example/one "{\"v\":1,\"kind" event of 8388676 bytes i`,
-		`example/one example/one "{\"v\":1,\"kind" parsed, it takes 3355451`,
+		`example/one example/one "{\"v\":1,\"kind" parsed, it takes 3355452`,
 		"4 bytes",
 	}, got); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)

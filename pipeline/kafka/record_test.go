@@ -46,6 +46,8 @@ func randomRecord(random *rand.Rand) *schemas.Record {
 	fill(random, reflect.ValueOf(record).Elem())
 	record.Event.Format, record.Event.Kind, record.Event.DeadLetter = schemas.EventFormat, schemas.KindDeadLetter, new(schemas.DeadLetter)
 	fill(random, reflect.ValueOf(record.Event.DeadLetter).Elem())
+	text := textOf(&record.Event)
+	record.Changes = append(record.Changes, schemas.Change{Title: text[:len(text)/3], Body: text[len(text)/2:], Author: strings.Clone(text)})
 	return record
 }
 
@@ -76,10 +78,18 @@ func TestFieldsMayComeAndGo(t *testing.T) {
 		Renamed string `json:"kept,omitempty"`
 		Added   uint32 `json:"added"`
 	}
-	data := shapeOf(reflect.TypeFor[before]()).append(nil, reflect.ValueOf(before{[]string{"a"}, "b"}))
+	data := shapeOf(reflect.TypeFor[before]()).append(nil, reflect.ValueOf(before{[]string{"a"}, "b"}), "")
 	var got after
-	if !shapeOf(reflect.TypeFor[after]()).read(string(data), reflect.ValueOf(&got).Elem()) || got != (after{Renamed: "b"}) {
+	if !shapeOf(reflect.TypeFor[after]()).read(string(data), reflect.ValueOf(&got).Elem(), "") || got != (after{Renamed: "b"}) {
 		t.Errorf("got %+v", got)
+	}
+}
+
+func TestTextIsCarriedOnce(t *testing.T) {
+	text := strings.Repeat("x", 10000)
+	record := schemas.Record{Event: schemas.Event{Text: text}, Changes: []schemas.Change{{Body: text[10:], Sections: []schemas.Pair{{Value: text[20:]}}}}}
+	if size := len(appendRecord(nil, &record, time.Time{})); size > len(text)+100 {
+		t.Errorf("%d bytes of text took %d", len(text), size)
 	}
 }
 

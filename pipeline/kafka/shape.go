@@ -7,20 +7,21 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unsafe"
 )
 
 // shape is the binary form of a Go type, derived from its declaration. Records
 // are mostly text, and this form neither escapes text nor copies it out, which
 // makes it several times quicker than JSON or CBOR.
 //
-// A string is its bytes and a number a varint. A slice is its elements, each
-// after its length. A struct is its fields that are not zero, each after a hash
-// of its JSON name and its length, so a reader can pass over those that it does
-// not know.
+// A number is a varint. A string is its bytes or, if it is a part of the given
+// text, its place there. A slice is its elements, each after its length. A struct
+// is its fields that are not zero, each after a hash of its JSON name and its
+// length, so a reader can pass over those that it does not know.
 type shape struct {
-	append func(buffer []byte, value reflect.Value) []byte
+	append func(buffer []byte, value reflect.Value, text string) []byte
 	// read fills a zero value from the whole of data, and reports whether it could.
-	read func(data string, value reflect.Value) bool
+	read func(data string, value reflect.Value, text string) bool
 }
 
 func shapeOf(t reflect.Type) shape {
@@ -29,41 +30,46 @@ func shapeOf(t reflect.Type) shape {
 		return shape{appendTime, readTime}
 	case t == reflect.TypeFor[[]byte]():
 		return shape{
-			func(b []byte, v reflect.Value) []byte { return append(b, v.Bytes()...) },
-			func(data string, v reflect.Value) bool { v.SetBytes([]byte(data)); return true },
+			func(b []byte, v reflect.Value, _ string) []byte { return append(b, v.Bytes()...) },
+			func(data string, v reflect.Value, _ string) bool { v.SetBytes([]byte(data)); return true },
 		}
 	case kind == reflect.String:
-		return shape{
-			func(b []byte, v reflect.Value) []byte { return append(b, v.String()...) },
-			func(data string, v reflect.Value) bool { v.SetString(data); return true },
-		}
+		return shape{appendString, readString}
 	case kind == reflect.Bool:
 		return shape{
-			func(b []byte, v reflect.Value) []byte {
+			func(b []byte, v reflect.Value, _ string) []byte {
 				if v.Bool() {
 					return append(b, 1)
 				}
 				return b
 			},
-			func(data string, v reflect.Value) bool { v.SetBool(data != ""); return true },
+			func(data string, v reflect.Value, _ string) bool { v.SetBool(data != ""); return true },
 		}
 	case reflect.Zero(t).CanUint():
 		return shape{
-			func(b []byte, v reflect.Value) []byte { return binary.AppendUvarint(b, v.Uint()) },
-			func(data string, v reflect.Value) bool { n, _, ok := cutNumber(data); v.SetUint(n); return ok },
+			func(b []byte, v reflect.Value, _ string) []byte { return binary.AppendUvarint(b, v.Uint()) },
+			func(data string, v reflect.Value, _ string) bool {
+				n, _, ok := cutNumber(data)
+				v.SetUint(n)
+				return ok
+			},
 		}
 	case reflect.Zero(t).CanInt():
 		return shape{
-			func(b []byte, v reflect.Value) []byte { return binary.AppendUvarint(b, uint64(v.Int())) },
-			func(data string, v reflect.Value) bool { n, _, ok := cutNumber(data); v.SetInt(int64(n)); return ok },
+			func(b []byte, v reflect.Value, _ string) []byte { return binary.AppendUvarint(b, uint64(v.Int())) },
+			func(data string, v reflect.Value, _ string) bool {
+				n, _, ok := cutNumber(data)
+				v.SetInt(int64(n))
+				return ok
+			},
 		}
 	case kind == reflect.Pointer:
 		target := shapeOf(t.Elem())
 		return shape{
-			func(b []byte, v reflect.Value) []byte { return target.append(b, v.Elem()) },
-			func(data string, v reflect.Value) bool {
+			func(b []byte, v reflect.Value, text string) []byte { return target.append(b, v.Elem(), text) },
+			func(data string, v reflect.Value, text string) bool {
 				v.Set(reflect.New(t.Elem()))
-				return target.read(data, v.Elem())
+				return target.read(data, v.Elem(), text)
 			},
 		}
 	case kind == reflect.Slice:
@@ -77,13 +83,13 @@ func shapeOf(t reflect.Type) shape {
 func sliceShape(t reflect.Type) shape {
 	element, empty := shapeOf(t.Elem()), reflect.MakeSlice(t, 0, 0)
 	return shape{
-		func(buffer []byte, slice reflect.Value) []byte {
+		func(buffer []byte, slice reflect.Value, text string) []byte {
 			for i := range slice.Len() {
-				buffer = element.appendSized(buffer, slice.Index(i))
+				buffer = element.appendSized(buffer, slice.Index(i), text)
 			}
 			return buffer
 		},
-		func(data string, slice reflect.Value) bool {
+		func(data string, slice reflect.Value, text string) bool {
 			count := 0
 			for rest, ok := data, true; rest != ""; count++ {
 				if _, rest, ok = cutSized(rest); !ok {
@@ -95,7 +101,7 @@ func sliceShape(t reflect.Type) shape {
 			slice.SetLen(count)
 			for i := range count {
 				var item string
-				if item, data, _ = cutSized(data); !element.read(item, slice.Index(i)) {
+				if item, data, _ = cutSized(data); !element.read(item, slice.Index(i), text) {
 					return false
 				}
 			}
@@ -118,19 +124,19 @@ func structShape(t reflect.Type) shape {
 		tags, shapes = append(tags, tag), append(shapes, shapeOf(field.Type))
 	}
 	return shape{
-		func(buffer []byte, value reflect.Value) []byte {
+		func(buffer []byte, value reflect.Value, text string) []byte {
 			for i, tag := range tags {
 				if field := value.Field(i); !field.IsZero() {
-					buffer = shapes[i].appendSized(binary.BigEndian.AppendUint16(buffer, tag), field)
+					buffer = shapes[i].appendSized(binary.BigEndian.AppendUint16(buffer, tag), field, text)
 				}
 			}
 			return buffer
 		},
-		func(data string, value reflect.Value) bool {
+		func(data string, value reflect.Value, text string) bool {
 			for len(data) > 2 {
 				i := slices.Index(tags, uint16(data[0])<<8|uint16(data[1]))
 				field, rest, ok := cutSized(data[2:])
-				if !ok || i >= 0 && !shapes[i].read(field, value.Field(i)) {
+				if !ok || i >= 0 && !shapes[i].read(field, value.Field(i), text) {
 					return false
 				}
 				data = rest
@@ -140,13 +146,47 @@ func structShape(t reflect.Type) shape {
 	}
 }
 
+// The first byte of a string's form.
+const (
+	spelled = 0
+	quoted  = 1
+)
+
+// appendString tells a part of text by its address, which costs no search. A
+// copy of a part is spelled out, and means the same.
+func appendString(buffer []byte, value reflect.Value, text string) []byte {
+	s := value.String()
+	start := uintptr(unsafe.Pointer(unsafe.StringData(s))) - uintptr(unsafe.Pointer(unsafe.StringData(text)))
+	if s != "" && start < uintptr(len(text)) && strings.HasPrefix(text[start:], s) {
+		return binary.AppendUvarint(binary.AppendUvarint(append(buffer, quoted), uint64(start)), uint64(len(s)))
+	}
+	return append(append(buffer, spelled), s...)
+}
+
+func readString(data string, value reflect.Value, text string) bool {
+	if data == "" {
+		return false
+	}
+	if data[0] == spelled {
+		value.SetString(data[1:])
+		return true
+	}
+	start, rest, _ := cutNumber(data[1:])
+	length, _, ok := cutNumber(rest)
+	if !ok || start > uint64(len(text)) || length > uint64(len(text))-start {
+		return false
+	}
+	value.SetString(text[start:][:length])
+	return true
+}
+
 // appendTime keeps the instant and drops the zone, as the tables do.
-func appendTime(buffer []byte, value reflect.Value) []byte {
+func appendTime(buffer []byte, value reflect.Value, _ string) []byte {
 	at := value.Addr().Interface().(*time.Time)
 	return binary.AppendUvarint(binary.AppendUvarint(buffer, uint64(at.Unix())), uint64(at.Nanosecond()))
 }
 
-func readTime(data string, value reflect.Value) bool {
+func readTime(data string, value reflect.Value, _ string) bool {
 	seconds, rest, _ := cutNumber(data)
 	nanoseconds, _, ok := cutNumber(rest)
 	*value.Addr().Interface().(*time.Time) = time.Unix(int64(seconds), int64(nanoseconds)).UTC()
@@ -154,9 +194,9 @@ func readTime(data string, value reflect.Value) bool {
 }
 
 // appendSized appends a value after its length, for which it first guesses one byte.
-func (s shape) appendSized(buffer []byte, value reflect.Value) []byte {
+func (s shape) appendSized(buffer []byte, value reflect.Value, text string) []byte {
 	at := len(buffer)
-	buffer = s.append(append(buffer, 0), value)
+	buffer = s.append(append(buffer, 0), value, text)
 	size := len(buffer) - at - 1
 	if size < 0x80 {
 		buffer[at] = byte(size)

@@ -18,8 +18,7 @@ const (
 	// newPartitions divides evenly among 1, 2, 3, 4, 6 or 12 workers.
 	newPartitions = 12
 	maxReplicas   = 3
-	// maxRecordBytes leaves room for the parser, which repeats an event's text
-	// as a body and again as sections.
+	// maxRecordBytes leaves room for the parser, which may repeat an event's text.
 	maxRecordBytes = 4 * schemas.MaxEventBytes
 	// topicMessageBytes adds room for framing.
 	topicMessageBytes = maxRecordBytes + 1<<20
