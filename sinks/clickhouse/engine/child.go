@@ -104,6 +104,7 @@ func runChild(libraryPath string) error {
 	}
 	clients := flock.New(clientsLock)
 	defer runtime.KeepAlive(clients) // newcomers wait until this process is gone
+	defer os.Remove(addressFile)     // an engine that was abandoned while starting writes it late
 	go func() {
 		_ = clients.Lock()
 		_ = os.Remove(addressFile)

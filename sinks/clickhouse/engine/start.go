@@ -48,7 +48,7 @@ func (e *Engine) startOrJoin(ctx context.Context) (passwords, Ports, error) {
 			return secrets, running.ports, e.checkPorts(running.ports)
 		}
 		// After a failed statement the engine waits at its prompt, and goes once we let go of it.
-		if exited != nil && serverException.Match(e.output()) {
+		if serverException.Match(e.output()) {
 			return passwords{}, Ports{}, e.startFailure(nil)
 		}
 		select {
