@@ -118,7 +118,8 @@ func TestMergesWithinABranch(t *testing.T) {
 	same(t, &schemas.MergedBranch{Head: id("c"), Commits: 1, FirstCommitAt: time.Unix('c', 0).UTC(), Authors: []schemas.Person{{Name: "c"}}}, commits[id("d")].Merged)
 	same(t, &schemas.MergedBranch{Head: id("2")}, commits[id("e")].Merged)
 
-	cut := commitsOf(t, log[:strings.Index(log, "commit "+id("b"))])
+	newest, _, _ := strings.Cut(log, "commit "+id("b"))
+	cut := commitsOf(t, newest)
 	same(t, &schemas.MergedBranch{Head: id("c"), Authors: []schemas.Person{{Name: "c"}}}, cut[id("d")].Merged)
 }
 

@@ -12,7 +12,7 @@ import (
 
 const (
 	submitQueue   = "submit-queue"
-	plainMerge    = "github"
+	plainMerge    = "github-merge"
 	defaultBranch = "main"
 )
 

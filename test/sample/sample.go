@@ -48,7 +48,7 @@ type Answers struct {
 	Changes int
 	// Numbers are the pull requests, ascending. Direct commits have none.
 	Numbers []uint32
-	// Dialects counts changes as "submit-queue", "github", "squash" and "direct".
+	// Dialects counts changes as "submit-queue", "github-merge", "squash" and "direct".
 	Dialects map[string]int
 	// Batches counts batches, and Batched their members.
 	Batches, Batched int
