@@ -3,15 +3,13 @@ package schemas
 import "slices"
 
 // lineageViews follow a change to its reverts, backports and releases.
-var lineageViews = []View{reverts, backports}
+var lineageViews = []View{linkableChanges, reverts, backports, lineage, mergeReleases}
 
 // ofChange declares columns of `merges` that a view takes from a tuple.
 func ofChange(tuple string, names ...string) []Column {
-	var columns []Column
-	for _, name := range names {
-		column := columnNamed(name, merges.Columns)
-		column.Value = tuple + "." + name
-		columns = append(columns, column)
+	columns := columnsNamed(merges.Columns, names...)
+	for i := range columns {
+		columns[i].Value = tuple + "." + columns[i].Name
 	}
 	return columns
 }
@@ -19,16 +17,13 @@ func ofChange(tuple string, names ...string) []Column {
 // ifLinked is a field of the link's target, or NULL for the blank link of an unresolved change.
 func ifLinked(field string) string { return "if(link.1 = '', NULL, link.2." + field + ")" }
 
-// saysPartial is true of a revert whose title says that some of its target stays.
-const saysPartial = `match(change.title, '(?i)^[^"]*\\b(partial|partially|partly|parts? of|portions? of|some of|most of)\\b')`
-
 var reverts = View{
 	Name:    "reverts",
-	Comment: "One row per revert or re-land and change that it undoes. One whose target is not found has one row, with NULLs.",
-	From: linkedChanges("is_revert OR is_reland", "pr", "sha", "branch", "merged_at", "title", "author", "first_tag", "is_reland") +
+	Comment: "One row per revert and change that it undoes. One whose target is not found has one row, with NULLs.",
+	From: linkedChanges("is_revert", "pr", "sha", "branch", "merged_at", "title", "author", "first_tag") +
 		" LEFT ARRAY JOIN arrayFilter(l -> l.1 = 'reverts', links) AS link",
 	Columns: slices.Concat(passOn(identityColumns[:1]), ofChange("change", "pr", "sha", "change_id", "branch", "merged_at", "title", "author", "first_tag", "is_reland"), []Column{
-		{"is_partial", flag, "link.3 OR " + saysPartial, "It undoes only some of the change's commits, or its title says so"},
+		{"is_partial", flag, "link.3", "It undoes only some of the change's commits, or its title says so"},
 		{"reverted_pr", number, ifLinked("pr"), "The number of the change that it undoes. For a re-land that is the revert"},
 		{"reverted_sha", text, "link.2.sha", "That change's commit"},
 		{"reverted_change_id", "Nullable(UInt64)", ifLinked("change_id"), "That change's change_id; NULL if it was not found"},
