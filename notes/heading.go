@@ -60,7 +60,7 @@ func (s step) heading(notesAreCustom bool) heading {
 	switch {
 	case s.asksToAct() || isStated && stated == actionRequired:
 		return actionRequired
-	case !s.adds || credited.IsRevert && !credited.IsReland && !hasNote && !notesAreCustom:
+	case !s.adds || credited.IsRevert && !credited.IsReland && undoingTitle.MatchString(credited.Title) && !hasNote && !notesAreCustom:
 		return reverts
 	case !hasNote && notesAreCustom:
 		return unnoted
