@@ -240,6 +240,10 @@ func TestReaderOnlyReadsTheTables(t *testing.T) {
 	if got := mustAsk(t, reader+"?max_execution_time=60&limit=10", "SELECT n FROM t"); got != "7" {
 		t.Errorf("got %q", got)
 	}
+	const listing = "SELECT table FROM system.parts UNION DISTINCT SELECT table_name FROM information_schema.tables WHERE table_schema IN ('default', 'mergehouse')"
+	if got := mustAsk(t, reader, listing); got != "t" {
+		t.Errorf("the reader sees the tables %q", got)
+	}
 	file := filepath.Join(t.TempDir(), "private.txt")
 	check(t, os.WriteFile(file, []byte("private"), 0o600))
 	for sql, want := range map[string]string{

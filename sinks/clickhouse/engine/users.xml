@@ -37,6 +37,10 @@
             <default_database>mergehouse</default_database>
             <grants>
                 <query>GRANT SELECT ON mergehouse.*</query>
+                <query>GRANT SELECT ON system.numbers</query>
+                <!-- These show only the tables that the user may read. -->
+                <query>GRANT SELECT ON system.parts</query>
+                <query>GRANT SELECT ON information_schema.*</query>
             </grants>
         </reader>
     </users>
