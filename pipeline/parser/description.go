@@ -38,9 +38,12 @@ func (r *reader) readDescription(text string) {
 	r.read(text, unknownFooter)
 }
 
-func (r *reader) readAppended(text string) { r.read(text, 0) }
+func (r *reader) readAppended(text string) { r.read(text, appendedFooter) }
 
-const unknownFooter = -1
+const (
+	unknownFooter  = -1
+	appendedFooter = -2 // the whole text, which has no sections
+)
 
 // inFooter looks for the footer only once some line could be a trailer.
 func (r *reader) inFooter(pos int) bool {
@@ -168,7 +171,7 @@ func (r *reader) extendAnswer(start, end int) {
 
 func (r *reader) closeSection() {
 	r.closeNote()
-	if r.heading != "" {
+	if r.heading != "" && r.footerAt != appendedFooter {
 		answer := strings.TrimSpace(r.text[r.answerStart:r.answerEnd])
 		r.sections = append(r.sections, schemas.Pair{Key: r.heading, Value: answer})
 	}

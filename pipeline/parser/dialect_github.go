@@ -42,7 +42,7 @@ func githubMerge(m *message) {
 	default:
 		// The title comes first even when it looks like a trailer, as "docs: x" does.
 		var description string
-		if c.Title, description = cutLine(m.rest); isSignature(c.Title) || isConflictList(c.Title) {
+		if c.Title, description = cutLine(m.rest); isSignature(c.Title) || isConflictList(c.Title) || strings.HasPrefix(c.Title, pickedFrom) {
 			c.Title, description = "", m.rest
 		}
 		c.Body, m.appended = cutFooter(description)

@@ -22,8 +22,8 @@ import (
 // A revision is no pull request, so a commit with nothing more has no number.
 func meta(m *message) {
 	const resolved = "Pull Request resolved: "
-	revision := lastValue(m.rest, "Differential Revision:")
-	if revision == "" && !strings.Contains(m.rest, resolved) && !strings.Contains(m.footer, "fbshipit-source-id: ") {
+	_, revision := cutAtLastLine(m.rest, "Differential Revision:")
+	if revision, _ = cutLine(revision); revision == "" && !strings.Contains(m.rest, resolved) && !strings.Contains(m.footer, "fbshipit-source-id: ") {
 		return
 	}
 	title, repo, number := cutNumberSuffix(m.subject)

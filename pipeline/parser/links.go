@@ -32,8 +32,9 @@ func (r *reader) readURL(i, lineEnd int) int {
 	address := text[i+len("://") : end]
 	link := parseLink(address)
 	if link.number == 0 {
-		if _, key, found := strings.Cut(address, "/browse/"); found && isTrackerKey(strings.TrimRight(key, ".,")) {
-			r.trackerKeys = append(r.trackerKeys, strings.TrimRight(key, ".,"))
+		_, page, _ := strings.Cut(address, "/browse/") // Jira
+		if key := page[:span(page, isLogin)]; isTrackerKey(key) {
+			r.trackerKeys = append(r.trackerKeys, key)
 		}
 		return end
 	}

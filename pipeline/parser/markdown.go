@@ -6,7 +6,7 @@ import "strings"
 // The name is empty for any other line.
 func cutHeading(line string) (name, answer string) {
 	if level := run(line, '#'); level > 0 {
-		if level > 6 || !isBlank(at(line, level)) || isConflictList(line) || isDigit(at(line, level+1)) && level == 1 {
+		if level > 6 || at(line, level) != ' ' || isConflictList(line) || isDigit(at(line, level+1)) && level == 1 {
 			return "", ""
 		}
 		name = line[level:]

@@ -106,9 +106,7 @@ func (m *message) setHead(c *schemas.Change, owner, branch string) {
 // isForgeBranch reports a branch that GitHub or an app makes in the repository
 // itself, which tells even when the repository has since changed hands.
 func isForgeBranch(branch string) bool {
-	reverted, rest := numberAfter(branch, "revert-")
-	return reverted > 0 && at(rest, 0) == '-' ||
-		strings.HasPrefix(branch, "dependabot/") || strings.HasPrefix(branch, "renovate/")
+	return revertedBy(branch) > 0 || strings.HasPrefix(branch, "dependabot/") || strings.HasPrefix(branch, "renovate/")
 }
 
 // fingerprint hashes text to anything but 0.

@@ -114,7 +114,7 @@ func (p *phrase) relationAfter(word string) schemas.Relation {
 
 // statesRevert tells "Revert #12" from "we can then revert #12".
 func (p *phrase) statesRevert() bool {
-	return p.opensSentence() || p.follows("a", "partial", "partially", "partly", "temporarily", "manual", "manually", "clean", "git")
+	return p.opensSentence() || p.follows("a", "partial", "partially", "partly", "temporarily", "manual", "manually", "clean", "git", "by")
 }
 
 // statesCopy tells "Backport #12" from "we will need to backport #12" and "the cherry-pick (#12)".
@@ -176,6 +176,11 @@ func namesRef(word string) bool {
 func (r *reader) continuesList(gap string) bool {
 	if r.last == schemas.Closes && strings.Contains(gap, "\n") {
 		return false
+	}
+	if n := len(r.refs); n > 0 && r.refs[n-1].SHA != "" { // "commit 0123abc from PR #12" is one target
+		if named := strings.Trim(gap, " `(,"); named == "" || named == "from" || equalFold(named, "from pr") {
+			return true
+		}
 	}
 	gap = strings.Trim(strings.Replace(gap, "\n", "", 1), " ,&/+)*-")
 	return gap == "" || gap == "and"

@@ -1,6 +1,7 @@
 package parser
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/mergehouse/mergehouse/schemas"
@@ -19,19 +20,18 @@ func (r *reader) readTitle() (undone schemas.Ref) {
 	r.cursor = cursor{text: c.Title}
 	before := len(r.refs)
 	r.readInline(0, len(c.Title))
+	if quoted != "" { // what the old title closed or copied, its revert does not
+		for i := before; i < len(r.refs); i++ {
+			r.refs[i].Relation = schemas.Mentions
+		}
+	}
+	r.readBackport(c.Title[:len(c.Title)-len(bare)])
 	if quoted == "" {
 		if c.IsRevert {
 			r.readCommitRefs(0, len(c.Title))
-		}
-		// A squashed backport keeps the original's number: "[1.2] Title (#10) (#20)".
-		if _, repo, number := cutNumberSuffix(c.Title); number > 0 && isBranchTag(c.Title[:len(c.Title)-len(bare)]) {
-			r.addRef(schemas.CherryPicks, repo, number, 0)
+			undone.Number = bareNumber(bare, c.Number)
 		}
 		return undone
-	}
-	// What the old title closed or copied, its revert does not.
-	for i := before; i < len(r.refs); i++ {
-		r.refs[i].Relation = schemas.Mentions
 	}
 	if repo, number, _ := cutMergeSubject(quoted); number > 0 {
 		return schemas.Ref{Repo: r.foreign(repo), Number: number}
@@ -69,10 +69,32 @@ func withoutTags(title string) string {
 	return title
 }
 
-// isBranchTag tells "[release/8.0]" and "[3.12]" from "[docs]".
-func isBranchTag(tags string) bool {
-	return containsFold(tags, "release") || containsFold(tags, "backport") || containsFold(tags, "stable") ||
-		isDigit(at(strings.TrimLeft(tags, "[v"), 0)) && strings.Contains(tags, ".")
+// bareNumber reads the "Revert 1234" of a change whose own number is not far above.
+func bareNumber(title string, own uint32) uint32 {
+	_, rest, _ := strings.Cut(title, " ")
+	number, rest := cutNumber(strings.TrimPrefix(strings.TrimPrefix(rest, "of "), "PR "))
+	if number < 100 || number >= own || number < own/2 || rest != "" && rest[0] != ' ' {
+		return 0
+	}
+	return number
+}
+
+// readBackport reads "[PR #10/0123abc backport] Title", and the "Title (#10)"
+// that a backport keeps from the squash that it copies.
+func (r *reader) readBackport(tags string) {
+	if number, _ := numberAfter(tags, "[PR #"); number > 0 && strings.Contains(tags, "backport") {
+		r.addRef(schemas.CherryPicks, "", number, 0)
+		return
+	}
+	_, repo, number := cutNumberSuffix(r.change.Title)
+	if number == 0 {
+		return
+	}
+	isVersion := isDigit(at(strings.TrimLeft(tags, "[v"), 0)) && strings.Contains(tags, ".")
+	if isVersion || containsFold(tags, "release") || containsFold(tags, "backport") || containsFold(tags, "stable") ||
+		strings.Contains(r.rest, pickedFrom) {
+		r.addRef(schemas.CherryPicks, repo, number, 0)
+	}
 }
 
 func startsWithWord(text, word string) bool {
@@ -95,8 +117,15 @@ func cutRevert(title string) (quoted string, depth int) {
 			return quoted, depth
 		}
 		outermost := len(rest) == len(title)
-		rest = strings.TrimLeft(rest[len(verb):], ": ")
-		if at(rest, 0) != '"' {
+		rest = rest[len(verb):]
+		if revision, after := numberAfter(rest, " D"); revision > 0 { // Meta's "Revert D12: Title"
+			rest = after
+		}
+		labelled := at(rest, 0) == ':'
+		if rest = strings.TrimLeft(rest, ": "); at(rest, 0) != '"' {
+			if outermost && labelled && !strings.Contains(rest, "#") {
+				quoted = rest
+			}
 			if outermost && startsWithWord(rest, "revert") {
 				continue
 			}
@@ -138,7 +167,8 @@ func readConventional(c *schemas.Change, title string) {
 // that they make for reverts and backports.
 func (r *reader) readBranch() {
 	branch := r.change.SourceBranch
-	if number, rest := numberAfter(branch, "revert-"); number > 0 && at(rest, 0) == '-' && r.change.Forge == schemas.ForgeGitHub {
+	namesReverted := func(ref schemas.Ref) bool { return ref.Relation == schemas.Reverts && ref.Number > 0 }
+	if number := revertedBy(branch); number > 0 && r.change.Forge == schemas.ForgeGitHub && !slices.ContainsFunc(r.refs, namesReverted) {
 		r.addRef(schemas.Reverts, "", number, 0)
 	}
 	if rest, found := strings.CutPrefix(branch, "automated-cherry-pick-of"); found {
@@ -151,4 +181,12 @@ func (r *reader) readBranch() {
 			r.addRef(schemas.CherryPicks, "", number, 0)
 		}
 	}
+}
+
+// revertedBy reads the "revert-12-branch" of GitHub's Revert button.
+func revertedBy(branch string) uint32 {
+	if number, rest := numberAfter(branch, "revert-"); at(rest, 0) == '-' {
+		return number
+	}
+	return 0
 }

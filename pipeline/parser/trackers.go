@@ -37,7 +37,7 @@ func isTrackerKey(key string) bool {
 		return false
 	}
 	switch key[:n] { // standards and products that are spelt like keys
-	case "AES", "AGPL", "ARM", "AVX", "BIP", "BSD", "CP", "CRC", "CVE", "DNS", "ECMA", "FIPS", "GCC", "GMT", "GPL", "GPT", "HTTP",
+	case "AES", "AGPL", "ARM", "AVX", "BIP", "BSD", "CP", "CRC", "CVE", "CWE", "DNS", "ECMA", "FIPS", "GCC", "GMT", "GPL", "GPT", "HTTP",
 		"IEEE", "ISO", "JDK", "LATIN", "LGPL", "LLVM", "MD", "PEP", "PKCS", "PR", "RFC", "RHEL", "RSA", "SHA", "SHA2", "SHA3",
 		"TLS", "UCS", "UTC", "UTF", "WTF":
 		return false

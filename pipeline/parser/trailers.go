@@ -6,7 +6,10 @@ import (
 	"github.com/mergehouse/mergehouse/schemas"
 )
 
-const maxLabelBytes = 64
+const (
+	maxLabelBytes = 64
+	pickedFrom    = "(cherry picked from commit " // as `git cherry-pick -x` writes it
+)
 
 // cutTrailer reads git's "Key: value". The key is empty for any other line.
 func cutTrailer(line string) (key, value string) {
@@ -34,7 +37,7 @@ func cutFooter(text string) (prose, footer string) {
 		switch {
 		case key != "":
 			hyphenated = hyphenated || strings.Contains(key, "-")
-		case strings.HasPrefix(line, "(cherry picked from commit "):
+		case strings.HasPrefix(line, pickedFrom):
 			hyphenated = true
 		case line == "" || line == "---------": // GitHub's rule above co-authors
 			if hyphenated || split == end+1 {

@@ -16,7 +16,7 @@ const usage = `usage:
   accuracy sample CLONE PATTERN COUNT  print random messages that match, to label
   accuracy score LABELS CLONE...       precision and recall against a file of labels
   accuracy speed CLONE...              messages parsed a second on one core, by dialect
-A CLONE is a path, or NAME=PATH if it has no origin.`
+A CLONE is a path, or NAME=PATH if it has no origin`
 
 func main() {
 	if err := run(os.Stdout, os.Args[1:]); err != nil {
