@@ -6,9 +6,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-
-	"github.com/mergehouse/mergehouse/schemas"
 	"github.com/mergehouse/mergehouse/test/rig"
 )
 
@@ -49,21 +46,14 @@ func (s shards) nameOn(t *testing.T, shard int, stem string) string {
 	return sql(t, s[0].HTTP, fmt.Sprintf("SELECT min(concat('%s', toString(number)) AS name) FROM numbers(64) WHERE cityHash64(name) %% 2 = %d", stem, shard))
 }
 
-// contents returns every row of every view, sorted.
-func contents(t *testing.T, server *rig.ClickHouseServer, database string) map[string][]string {
+// contents returns every row of some views, sorted.
+func contents(t *testing.T, server *rig.ClickHouseServer, names []string) map[string][]string {
 	t.Helper()
 	views := map[string][]string{}
-	for _, view := range schemas.Views {
+	for _, name := range names {
 		// A dead letter's time is that of its load.
-		rows := sql(t, server.HTTP, "SELECT * EXCEPT refused_at FROM "+database+"."+view.Name)
-		views[view.Name] = slices.Sorted(strings.Lines(rows + "\n"))
+		rows := sql(t, server.HTTP, "SELECT * EXCEPT refused_at FROM mergehouse."+name)
+		views[name] = slices.Sorted(strings.Lines(rows + "\n"))
 	}
 	return views
-}
-
-func requireSame(t *testing.T, want, got map[string][]string) {
-	t.Helper()
-	if difference := cmp.Diff(want, got); difference != "" {
-		t.Fatalf("the views differ (-one server +two shards):\n%.3000s", difference)
-	}
 }

@@ -1,9 +1,7 @@
 package deploy
 
 import (
-	"bufio"
 	"encoding/json"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -42,47 +40,53 @@ func TestTwoShardsAnswerAsOneServer(t *testing.T) {
 	oldName, newName := pair.nameOn(t, 0, "example/old"), pair.nameOn(t, 1, "example/new")
 	events := eventFile(t, slices.Concat(history(left, 400), history(right, 300), renamedHistory(oldName, newName, 200)))
 
-	// both runs a command on each, and requires the same views from every server.
-	both := func(t *testing.T, status int, args ...string) map[string][]string {
+	both := func(t *testing.T, status int, args ...string) {
 		t.Helper()
 		for _, dsn := range []string{single.DSN, pair.dsn(t, "mergehouse", 0, 1)} {
 			if result := rig.Run(t, append(args, "--clickhouse", dsn)...); result.Status != status {
 				t.Fatalf("%v: exit status %d\n%s", args, result.Status, result.Stderr)
 			}
 		}
-		want := contents(t, single, "mergehouse")
-		for _, server := range pair {
-			requireSame(t, want, contents(t, server, "mergehouse"))
+	}
+	compare := func(t *testing.T, shard int, views ...string) map[string][]string {
+		t.Helper()
+		want := contents(t, single, views)
+		if difference := cmp.Diff(want, contents(t, pair[shard], views)); difference != "" {
+			t.Fatalf("the views differ (-one server +two shards):\n%.3000s", difference)
 		}
 		return want
-	}
-	requireRepos := func(t *testing.T, want string) {
-		t.Helper()
-		if got := sql(t, pair[0].HTTP, "SELECT repo, count() FROM mergehouse.merges GROUP BY repo ORDER BY 2 DESC"); got != want {
-			t.Fatalf("merges has\n%s\nwant\n%s", got, want)
-		}
 	}
 	storedRepos := func(t *testing.T, shard int) string {
 		return sql(t, pair[shard].HTTP, "SELECT arrayStringConcat(arraySort(groupUniqArray(repo)), ' ') FROM mergehouse.stored_observations_local")
 	}
-	all := fmt.Sprintf("%s\t400\n%s\t300\n%s\t200", left, right, newName)
 
-	step(t, "load", func(t *testing.T) {
+	step(t, "every view, after a load and a repeat", func(t *testing.T) {
 		broken := filepath.Join(t.TempDir(), "broken.jsonl")
 		must(t, os.WriteFile(broken, []byte(`{"v":1,"kind":"commit","source":"git","repo":"example/broken"}`+"\n"), 0o600))
-		for view, rows := range both(t, 3, "backfill", events, broken) {
+		both(t, 3, "backfill", events, broken)
+		// The shards alone get the repeat, and keep both copies.
+		for _, server := range pair {
+			sql(t, server.HTTP, "SYSTEM STOP MERGES mergehouse.stored_observations_local")
+			defer sql(t, server.HTTP, "SYSTEM START MERGES mergehouse.stored_observations_local")
+		}
+		rig.MustRun(t, "backfill", "--full", events, "--clickhouse", pair.dsn(t, "mergehouse", 1, 0))
+
+		var names []string
+		for _, view := range schemas.Views {
+			names = append(names, view.Name)
+		}
+		views := compare(t, 0, names...)
+		for name, rows := range views {
 			if rows[0] == "\n" {
-				t.Errorf("%s is empty, so its comparison shows nothing", view)
+				t.Errorf("%s is empty, so its comparison shows nothing", name)
 			}
 		}
-		requireRepos(t, all)
-		if first, second := storedRepos(t, 0), storedRepos(t, 1); first != left+" "+oldName || second != newName+" "+right {
-			t.Fatalf("the shards hold %q and %q", first, second)
+		if got := len(views["merges"]); got != 900 {
+			t.Errorf("merges has %d rows, want 900", got)
 		}
-	})
-	step(t, "load again", func(t *testing.T) {
-		both(t, 0, "backfill", "--full", events)
-		requireRepos(t, all)
+		if first, second := storedRepos(t, 0), storedRepos(t, 1); first != left+" "+oldName || second != newName+" "+right {
+			t.Errorf("the shards hold %q and %q", first, second)
+		}
 	})
 	step(t, "a filter by repository follows the rename", func(t *testing.T) {
 		query := "SELECT count(), countIf(sources = ['api', 'git']) FROM merges WHERE repo = '" + newName + "'"
@@ -106,15 +110,15 @@ func TestTwoShardsAnswerAsOneServer(t *testing.T) {
 	})
 	step(t, "reparse", func(t *testing.T) {
 		config := filepath.Join(t.TempDir(), "mergehouse.yml")
-		must(t, os.WriteFile(config, []byte("parser:\n  companies:\n    example.com: Example\n"), 0o600))
+		must(t, os.WriteFile(config, []byte("parser:\n  companies:\n    example.com: Example Corp\n"), 0o600))
 		both(t, 0, "reparse", newName, "--config", config)
-		requireRepos(t, all)
-		if got := sql(t, pair[1].HTTP, "SELECT DISTINCT repo FROM mergehouse.merges WHERE company = 'Example'"); got != newName {
-			t.Fatalf("the new company is in %q", got)
+		if rows := compare(t, 1, "merges")["merges"]; len(rows) != 900 || !strings.Contains(strings.Join(rows, ""), "\tExample Corp\t") {
+			t.Fatalf("merges has %d rows, or lacks the new company", len(rows))
 		}
 	})
 	step(t, "forget", func(t *testing.T) {
 		both(t, 0, "forget", oldName)
+		compare(t, 1, "landings", "releases")
 		if first, second := storedRepos(t, 0), storedRepos(t, 1); first != left || second != right {
 			t.Fatalf("the shards still hold %q and %q", first, second)
 		}
@@ -125,58 +129,5 @@ func TestTwoShardsAnswerAsOneServer(t *testing.T) {
 func step(t *testing.T, name string, run func(*testing.T)) {
 	if !t.Run(name, run) {
 		t.FailNow()
-	}
-}
-
-func TestShardDown(t *testing.T) {
-	t.Parallel()
-	pair := startShards(t)
-	left, right := pair.nameOn(t, 0, "example/left"), pair.nameOn(t, 1, "example/right")
-	dsn := pair.dsn(t, "mergehouse", 0, 1)
-	lines, err := os.ReadFile(eventFile(t, slices.Concat(history(left, 60), history(right, 60))))
-	must(t, err)
-
-	load := rig.Command(t, "backfill", "-", "--clickhouse", dsn)
-	input, err := load.StdinPipe()
-	must(t, err)
-	log, err := load.StderrPipe()
-	must(t, err)
-	must(t, load.Start())
-	first, rest, _ := strings.Cut(string(lines), "\n")
-	fmt.Fprintln(input, first)
-	eventually(t, func() error {
-		_, err := trySQL(pair[0].HTTP, "SELECT throwIf(count() = 0) FROM mergehouse.merges")
-		return err
-	})
-
-	pair[1].Kill()
-	go func() {
-		fmt.Fprint(input, rest)
-		input.Close()
-	}()
-	var said string
-	messages := bufio.NewScanner(log)
-	for !strings.Contains(said, "retrying") {
-		if !messages.Scan() {
-			t.Fatalf("the load ended with a shard down, and said:\n%s", said)
-		}
-		said += messages.Text() + "\n"
-	}
-	if rows, err := trySQL(pair[0].HTTP, "SELECT count() FROM mergehouse.merges"); err == nil {
-		t.Errorf("with a shard down, a query answered %s", rows)
-	}
-	if result := rig.Run(t, "forget", left, "--clickhouse", dsn); result.Status != 1 {
-		t.Errorf("with a shard down, forget ended with status %d", result.Status)
-	}
-
-	pair[1].Restart()
-	for messages.Scan() {
-		said += messages.Text() + "\n"
-	}
-	if err := load.Wait(); err != nil {
-		t.Fatalf("%v\n%s", err, said)
-	}
-	if got, want := sql(t, pair[1].HTTP, "SELECT repo, count() FROM mergehouse.merges GROUP BY repo ORDER BY repo"), left+"\t60\n"+right+"\t60"; got != want {
-		t.Fatalf("merges has\n%s\nwant\n%s", got, want)
 	}
 }

@@ -15,3 +15,12 @@ func (s *ClickHouseServer) ShareLogins(other *ClickHouseServer) {
 	s.Restart()
 	s.Login, s.Reader = s.engine.Owner(), s.engine.Reader()
 }
+
+// AddUsers restarts the server with a file of users.d, given whole.
+func (s *ClickHouseServer) AddUsers(name, document string) {
+	s.t.Helper()
+	folder := filepath.Join(s.dataDir, "clickhouse", "users.d")
+	must(s.t, "add users", os.MkdirAll(folder, 0o700))
+	must(s.t, "add users", os.WriteFile(filepath.Join(folder, name), []byte(document), 0o600))
+	s.Restart()
+}
