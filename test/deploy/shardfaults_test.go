@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"fmt"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -79,9 +80,10 @@ func TestLostShardIsRefused(t *testing.T) {
 		database := fmt.Sprint("lost", lost)
 		rig.MustRun(t, "backfill", events, "--clickhouse", pair.dsn(t, database, 0, 1))
 		sql(t, pair[lost].HTTP, "DROP DATABASE "+database)
+		sql(t, pair[lost].HTTP, "CREATE DATABASE "+database) // as a new container does
 		for _, dsn := range []string{pair.dsn(t, database, 0, 1), pair.dsn(t, database, 1, 0)} {
 			result := rig.Run(t, "backfill", events, "--clickhouse", dsn)
-			if server := parseURL(t, pair[lost].DSN).Host; result.Status != 1 || !strings.Contains(result.Stderr, "missing on "+server) {
+			if server := parseURL(t, pair[lost].DSN).Host; result.Status != 1 || !regexp.MustCompile(`(missing on|no table .* on server:) `+server).MatchString(result.Stderr) {
 				t.Errorf("with %s wiped, backfill ended with status %d\n%s", server, result.Status, result.Stderr)
 			}
 		}
