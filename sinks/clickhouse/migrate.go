@@ -65,6 +65,11 @@ func (s *Store) migrate(ctx context.Context, from uint32, id string) (string, er
 	if err != nil {
 		return "", err
 	}
+	if from == 0 && s.layout.Cluster != "" {
+		if err := s.checkNoneWiped(ctx, servers); err != nil {
+			return "", err
+		}
+	}
 	for _, step := range schemas.Migration(from, s.layout) {
 		var group errgroup.Group
 		for _, server := range servers {
@@ -77,11 +82,7 @@ func (s *Store) migrate(ctx context.Context, from uint32, id string) (string, er
 		}
 	}
 	if id == "" {
-		// Workers that start together must agree, so the id is the table's own. Only
-		// a database of the old Ordinary engine gives its tables none.
-		err := servers[0].QueryRow(ctx, "SELECT hex(cityHash64(uuid, if(empty(uuid), metadata_modification_time, toDateTime(0)))) FROM system.tables WHERE database = currentDatabase() AND name = ?",
-			s.layout.Local(schemas.Migrations)).Scan(&id)
-		if err != nil {
+		if id, err = s.newID(ctx, servers); err != nil {
 			return "", err
 		}
 	}
@@ -90,13 +91,30 @@ func (s *Store) migrate(ctx context.Context, from uint32, id string) (string, er
 	return id, s.insert(ctx, schemas.Migrations, applied.Columns())
 }
 
+// newID comes from the servers' own tables, in any order, so that workers that
+// start together agree, and it changes when any server is wiped.
+func (s *Store) newID(ctx context.Context, servers []driver.Conn) (string, error) {
+	var sum uint64
+	for _, server := range servers {
+		// Only a database of the old Ordinary engine gives its tables no UUID.
+		var own uint64
+		err := server.QueryRow(ctx, "SELECT cityHash64(uuid, if(empty(uuid), metadata_modification_time, toDateTime(0))) FROM system.tables WHERE database = currentDatabase() AND name = ?",
+			s.layout.Local(schemas.Migrations)).Scan(&own)
+		if err != nil {
+			return "", err
+		}
+		sum += own
+	}
+	return fmt.Sprintf("%016X", sum), nil
+}
+
 // servers connects to each server that must run DDL, and makes sure that it has
 // the database. For a cluster those are all the DSN's hosts: unlike ON CLUSTER,
 // that needs no Keeper unless the tables replicate.
 func (s *Store) servers(ctx context.Context) (servers []driver.Conn, err error) {
 	groups := [][]string{s.options.Addr}
 	if s.layout.Cluster != "" {
-		groups = slices.Collect(slices.Chunk(s.options.Addr, 1))
+		groups = slices.Collect(slices.Chunk(s.members(), 1))
 	}
 	for _, addresses := range groups {
 		server, err := s.connect(s.options.Auth.Database, addresses...)
@@ -114,12 +132,7 @@ func (s *Store) servers(ctx context.Context) (servers []driver.Conn, err error) 
 	if s.layout.Cluster == "" {
 		return servers, nil
 	}
-	var members uint64
-	err = servers[0].QueryRow(ctx, "SELECT count(), max(replica_num) > 1 FROM system.clusters WHERE cluster = ?", s.layout.Cluster).Scan(&members, &s.layout.Replicated)
-	if err == nil && members != uint64(len(servers)) {
-		err = schemaError{fmt.Errorf("cluster %q has %d servers and the DSN names %d: list them all, as host1:9000,host2:9000", s.layout.Cluster, members, len(servers))}
-	}
-	return servers, err
+	return servers, s.learnCluster(ctx, servers[0])
 }
 
 func (s *Store) createDatabase(ctx context.Context, addresses []string) error {

@@ -95,6 +95,15 @@ func TestTwoShardsAnswerAsOneServer(t *testing.T) {
 			t.Fatalf("got %q, and one server gives %q", got, want)
 		}
 	})
+	step(t, "the boards' snapshot", func(t *testing.T) {
+		both(t, 0, "report", "--out", filepath.Join(t.TempDir(), "report.html"))
+		const changes = schemas.SnapshotTable + " WHERE kind != 'receipt'"
+		for shard := range pair {
+			if rows := compare(t, shard, changes)[changes]; len(rows) < 900 {
+				t.Fatalf("the snapshot has only %d rows", len(rows))
+			}
+		}
+	})
 	step(t, "status", func(t *testing.T) {
 		type status struct {
 			Repos       []map[string]any

@@ -1,0 +1,61 @@
+package clickhouse
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
+
+	"github.com/mergehouse/mergehouse/schemas"
+)
+
+// members returns the DSN's hosts, each once, in the order of [Store.servers].
+func (s *Store) members() []string {
+	return slices.Compact(slices.Sorted(slices.Values(s.options.Addr)))
+}
+
+// learnCluster finds out whether the cluster replicates, and checks that the DSN names all of it.
+func (s *Store) learnCluster(ctx context.Context, server driver.Conn) error {
+	var size uint64
+	err := server.QueryRow(ctx, "SELECT count(), max(replica_num) > 1 FROM system.clusters WHERE cluster = ?", s.layout.Cluster).Scan(&size, &s.layout.Replicated)
+	switch named := len(s.members()); {
+	case err != nil:
+		return err
+	case size == 0:
+		return schemaError{fmt.Errorf("there is no cluster %q: name one from the table system.clusters", s.layout.Cluster)}
+	case size != uint64(named):
+		return schemaError{fmt.Errorf("cluster %q has %d servers and the DSN names %d: list them all, as host1:9000,host2:9000", s.layout.Cluster, size, named)}
+	}
+	return nil
+}
+
+// checkNoneWiped refuses a cluster in which one server has rows and another has
+// lost its tables. Made again, they would be empty behind the cursors that survive.
+func (s *Store) checkNoneWiped(ctx context.Context, servers []driver.Conn) error {
+	// Rows are counted first. Another worker may be migrating, but it writes
+	// none until every table is on every server.
+	var stored uint64
+	var locals []string
+	for _, table := range schemas.Tables {
+		locals = append(locals, s.layout.Local(table))
+	}
+	const from = " FROM system.tables WHERE database = currentDatabase() AND has($1, name)"
+	for _, server := range servers {
+		var rows uint64
+		if err := server.QueryRow(ctx, "SELECT sum(ifNull(total_rows, 0))"+from, locals).Scan(&rows); err != nil {
+			return err
+		}
+		stored += rows
+	}
+	for i := 0; stored > 0 && i < len(servers); i++ {
+		var tables uint64
+		if err := servers[i].QueryRow(ctx, "SELECT count()"+from, locals).Scan(&tables); err != nil {
+			return err
+		}
+		if tables < uint64(len(locals)) {
+			return schemaError{fmt.Errorf("tables of database %s are missing on %s, while other servers have rows; %s", s.options.Auth.Database, s.members()[i], s.rebuildAdvice())}
+		}
+	}
+	return nil
+}
