@@ -37,31 +37,30 @@ func BenchmarkSideCommit(b *testing.B) {
 
 // BenchmarkRepeatedConstructs fails if parsing is worse than linear. It repeats
 // each line and word of the examples, in the title and in the description, and
-// compares a message of 4 MiB with one a sixteenth as long.
+// compares a message of 4 MiB with sixteen that add up to as much.
 func BenchmarkRepeatedConstructs(b *testing.B) {
 	const large, factor = 4 << 20, 16
 	p := newParser(b)
-	best := func(e example, tries int) time.Duration {
-		event, least := e.event(), time.Hour
-		for range tries {
-			start := time.Now()
+	timed := func(e example, times int) time.Duration {
+		event, start := e.event(), time.Now()
+		for range times {
 			p.Parse(event)
-			least = min(least, time.Since(start))
 		}
-		return least
+		return time.Since(start)
 	}
 	for b.Loop() {
 		var worst time.Duration
 		for name, build := range repeatedConstructs(b) {
-			small := best(build(large/factor), 2)
-			took := best(build(large), 1)
-			if took > 4*factor*small { // linear is 1, quadratic 16
-				took = best(build(large), 5)
+			var whole, parts time.Duration
+			linear := false
+			for try := 0; try < 5 && !linear; try++ { // a busy machine slows some tries
+				whole, parts = timed(build(large), 1), timed(build(large/factor), factor)
+				linear = whole < 4*parts // the ratio is 1 if linear, 16 if quadratic
 			}
-			if took > 4*factor*small && took > time.Second/4 {
-				b.Errorf("%.80q: %v for 4 MiB, but %v for a sixteenth of it", name, took, small)
+			if !linear {
+				b.Errorf("%.80q: %v for 4 MiB, but %v for the same in %d parts", name, whole, parts, factor)
 			}
-			worst = max(worst, took)
+			worst = max(worst, whole)
 		}
 		b.ReportMetric(worst.Seconds(), "s/worst")
 	}

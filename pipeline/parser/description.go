@@ -96,12 +96,13 @@ func (r *reader) readLine(pos int) int {
 	r.afterBlank = false
 
 	switch first := line[0]; {
-	case strings.HasPrefix(line, "```") || first == '<':
+	case strings.HasPrefix(line, "```") || first == '<': // people indent these without meaning code
 	case r.inCode || first == '>':
 		r.show(start, end)
 		return end
 	case strings.HasPrefix(line, "~~~") && !strings.Contains(line[run(line, '~'):], "~"):
-		return r.readInline(r.readFence(start, end), -1)
+		after := r.readFence(start, end)
+		return r.readInline(after, lineEnd(r.text, after))
 	case first == '#' || first == '*' || first == '_' || first == '-':
 		if isRule(line) {
 			r.closeNote()

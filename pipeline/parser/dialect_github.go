@@ -23,8 +23,8 @@ func githubMerge(m *message) {
 	head, fromHead := strings.CutPrefix(rest, " from ")
 	if fromHead {
 		head, _, _ = strings.Cut(head, " ")
-		owner, branch, _ := strings.Cut(strings.Replace(head, ":", "/", 1), "/")
-		m.setHead(c, owner, branch)
+		owner := head[:span(head, func(c byte) bool { return c != '/' && c != ':' })]
+		m.setHead(c, owner, head[min(len(head), len(owner)+1):])
 	} else {
 		c.Fingerprint = fingerprint(rest)
 	}
@@ -33,12 +33,12 @@ func githubMerge(m *message) {
 		c.NumberRepo = m.foreign("kubernetes/kubernetes")
 	}
 
-	switch typed := strings.TrimLeft(rest, " :-."); {
+	switch {
 	case StartsMessage(m.rest):
 		readSubmitQueue(c, m.rest)
 	case m.rest == "Auto commit by PR queue bot":
-	case !fromHead && typed != "":
-		c.Title, c.Body, m.appended = typed, m.prose, m.footer
+	case !fromHead && len(rest) > 1: // "Merge PR #12: Title"
+		c.Title, c.Body, m.appended = strings.TrimLeft(rest, " :-."), m.prose, m.footer
 	default:
 		// The title comes first even when it looks like a trailer, as "docs: x" does.
 		var description string

@@ -41,7 +41,7 @@ func readSubmitQueue(c *schemas.Change, text string) {
 	c.Batch = make([]uint32, 0, 5) // the queue's largest batch
 	for {
 		var member uint32
-		if member, list = cutNumber(strings.TrimLeft(list, ", #")); member == 0 {
+		if member, list = cutNumber(skipBlanks(strings.TrimPrefix(list, ","))); member == 0 {
 			return
 		}
 		c.Batch = append(c.Batch, member)

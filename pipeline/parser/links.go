@@ -32,8 +32,8 @@ func (r *reader) readURL(i, lineEnd int) int {
 	address := text[i+len("://") : end]
 	link := parseLink(address)
 	if link.number == 0 {
-		_, page, _ := strings.Cut(address, "/browse/") // Jira
-		if key := page[:span(page, isLogin)]; isTrackerKey(key) {
+		last := strings.LastIndexByte(address, '/') + 1
+		if key := address[last : last+span(address[last:], isLogin)]; strings.HasSuffix(address[:last], "/browse/") && isTrackerKey(key) { // Jira
 			r.trackerKeys = append(r.trackerKeys, key)
 		}
 		return end
@@ -66,11 +66,11 @@ type link struct {
 // parseLink reads the address, without its scheme, of an issue or a pull or
 // merge request. The number is 0 for any other.
 func parseLink(address string) link {
-	host, path, _ := strings.Cut(address, "/")
+	host, path := cutByte(address, '/')
 	if host == "github.com" || host == "www.github.com" {
-		owner, rest, _ := strings.Cut(path, "/")
-		name, rest, _ := strings.Cut(rest, "/")
-		kind, rest, _ := strings.Cut(rest, "/")
+		owner, rest := cutByte(path, '/')
+		name, rest := cutByte(rest, '/')
+		kind, rest := cutByte(rest, '/')
 		if kind != "issues" && kind != "pull" && kind != "pulls" {
 			return link{}
 		}

@@ -18,10 +18,11 @@ func cutHeading(line string) (name, answer string) {
 	if !strings.HasPrefix(line, "**") && !strings.HasPrefix(line, "__") {
 		return "", ""
 	}
-	name, answer, closed := strings.Cut(line[2:], line[:2])
-	if !closed {
+	end := 2 + strings.IndexByte(line[2:], line[0])
+	if end < 2 || at(line, end+1) != line[0] {
 		return "", ""
 	}
+	name, answer = line[2:end], line[end+2:]
 	marked := strings.HasSuffix(name, ":") || strings.HasSuffix(name, "?")
 	answer = skipBlanks(answer)
 	for range 2 { // the colon stands before or after a hint in italics

@@ -79,7 +79,7 @@ func (m *message) addCommit(dialect string, forge schemas.Forge, number uint32) 
 // foreign returns repo, or "" if it is the event's own repository. A
 // project elsewhere and its mirror on GitHub differ only by the host.
 func (m *message) foreign(repo string) string {
-	host, path, _ := strings.Cut(repo, "/")
+	host, path := cutByte(repo, '/')
 	if strings.EqualFold(repo, m.repo) || strings.Contains(host, ".") && strings.EqualFold(path, m.repo) {
 		return ""
 	}
@@ -89,7 +89,7 @@ func (m *message) foreign(repo string) string {
 // isOwner reports whether an account holds the event's repository. Many
 // projects began in an organisation of their own name, so that counts too.
 func (m *message) isOwner(account string) bool {
-	owner, name, _ := strings.Cut(m.repo, "/")
+	owner, name := cutByte(m.repo, '/')
 	return strings.EqualFold(account, owner) || strings.EqualFold(account, name)
 }
 

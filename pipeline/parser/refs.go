@@ -22,7 +22,7 @@ func cutQualifiedNumber(s string) (repo string, number uint32, rest string) {
 }
 
 func isGitHubRepo(path string) bool {
-	owner, name, _ := strings.Cut(path, "/")
+	owner, name := cutByte(path, '/')
 	return isAlnum(at(owner, 0)) && name != "" && !strings.Contains(owner, ".") && !strings.Contains(name, "/")
 }
 
@@ -138,14 +138,17 @@ func mayNameCommits(text string) bool {
 // reverts or copies. Any other is no reference.
 func (r *reader) readCommitRefs(start, end int) {
 	for i := start; i < end; i += 1 + span(r.text[i:end], isWord) {
+		if !isHex(r.text[i]) && r.text[i] != 'C' {
+			continue
+		}
 		number, rest := numberAfter(r.text[i:end], "CL ")
 		id, from := commitID(r.text[i:end]), i
+		if id == "" && number == 0 {
+			continue
+		}
 		if before := tail(r.text[:i], lookBack+maxRepoBytes); strings.HasSuffix(before, "/commit/") {
 			from -= len(before) - max(0, strings.LastIndex(before, "http"))
-		} else if strings.IndexByte("#/-", at(r.text, i-1)) >= 0 || span(id, isDigit) == len(id) && !strings.HasSuffix(before, "commit ") {
-			id = ""
-		}
-		if id == "" && number == 0 {
+		} else if strings.IndexByte("#/-", at(r.text, i-1)) >= 0 || id != "" && span(id, isDigit) == len(id) && !strings.HasSuffix(before, "commit ") {
 			continue
 		}
 		if relation := r.relationBefore(from); relation == schemas.Reverts || relation == schemas.CherryPicks {

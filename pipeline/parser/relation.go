@@ -22,7 +22,7 @@ func (r *reader) relationBefore(start int) schemas.Relation {
 	// A reference that opens a line goes with the line before, if that was
 	// wrapped or ends in a colon.
 	apart := false
-	if before := strings.TrimRight(p.text, " <*-"); strings.HasSuffix(before, "\n") {
+	if before := p.text[:len(p.text)-spanBack(p.text, isLeader)]; strings.HasSuffix(before, "\n") {
 		before = strings.TrimRight(before[:len(before)-1], " ")
 		apart = strings.HasSuffix(before, ":")
 		if apart || r.wrapped && strings.HasSuffix(strings.TrimSuffix(p.text, "<"), "\n") && !r.followsHeading() {
@@ -57,6 +57,9 @@ func (r *reader) relationBefore(start int) schemas.Relation {
 	}
 	return relation
 }
+
+// isLeader reports what may stand before the first word of a line.
+func isLeader(c byte) bool { return c == ' ' || c == '<' || c == '*' || c == '-' }
 
 // followsHeading reports a line that is the first under its heading.
 func (r *reader) followsHeading() bool { return r.heading != "" && r.answerEnd == 0 }

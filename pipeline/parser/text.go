@@ -77,6 +77,16 @@ func skipBlankLines(s string) string {
 	}
 }
 
+// cutByte is strings.Cut for one byte. On short names, a plain loop beats its call.
+func cutByte(s string, c byte) (before, after string) {
+	for i := range len(s) {
+		if s[i] == c {
+			return s[:i], s[i+1:]
+		}
+	}
+	return s, ""
+}
+
 // hasPrefixFold is strings.HasPrefix in any letter case. The prefix is lower-case ASCII.
 func hasPrefixFold(s, prefix string) bool {
 	if len(s) < len(prefix) {

@@ -26,31 +26,28 @@ func isSignature(line string) bool {
 	return hasSuffixFold(key, "-by")
 }
 
-// cutFooter splits off the closing paragraphs that hold nothing but trailers.
-// One key in each must have a hyphen, or "Note: ..." would pass for a trailer.
+// cutFooter splits off the trailers that close a text. Each paragraph of them
+// needs a key such as "Signed-off-by", or "Note: ..." would pass for a trailer.
 func cutFooter(text string) (prose, footer string) {
-	split, hyphenated := len(text), false
+	split, certain := len(text), false
+lines:
 	for end := len(text); end > 0; {
 		start := strings.LastIndexByte(text[:end], '\n') + 1
 		line := text[start:end]
-		key, _ := cutTrailer(line)
-		switch {
+		switch key, _ := cutTrailer(line); {
 		case key != "":
-			hyphenated = hyphenated || strings.Contains(key, "-")
+			certain = certain || strings.Contains(key, "-") && (isUpper(key[0]) || strings.HasSuffix(key, "-id") || isSignature(line))
 		case strings.HasPrefix(line, pickedFrom):
-			hyphenated = true
-		case line == "" || line == "---------": // GitHub's rule above co-authors
-			if hyphenated || split == end+1 {
-				split, hyphenated = start, false
-			} else if end < len(text) {
-				return strings.TrimRight(text[:split], "\n"), strings.TrimLeft(text[split:], "\n")
-			}
+			certain = true
+		case (line == "" || line == "---------") && split == end+1: // GitHub's rule above co-authors
+			split, certain = start, false
 		default:
-			return strings.TrimRight(text[:split], "\n"), strings.TrimLeft(text[split:], "\n")
+			break lines
 		}
-		if end = start - 1; start == 0 && hyphenated {
-			split = 0
+		if certain {
+			split = start
 		}
+		end = start - 1
 	}
 	return strings.TrimRight(text[:split], "\n"), strings.TrimLeft(text[split:], "\n")
 }
