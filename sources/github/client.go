@@ -51,6 +51,8 @@ type Client struct {
 	// turn admits one request at a time, as GitHub asks. Its holder also waits
 	// out a limit on behalf of everyone.
 	turn chan struct{}
+	// answered is set, by the holder of the turn, once the server has answered anything.
+	answered bool
 }
 
 // NewClient checks the configuration. It makes no request.
@@ -159,8 +161,9 @@ func (c *Client) send(ctx context.Context, method, path, etag string, body any) 
 	}
 	response, err := api.BareDo(ctx, request)
 	if response == nil {
-		return reply{}, unanswered(err)
+		return reply{}, c.unanswered(err)
 	}
+	c.answered = true
 	defer response.Body.Close()
 	answer := reply{status: response.StatusCode, header: response.Header, more: response.NextPage != 0}
 	if err != nil && answer.status != http.StatusNotModified {

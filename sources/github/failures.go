@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"net"
 	"net/http"
 	"os"
 	"strconv"
@@ -85,14 +86,17 @@ func (c *Client) call(ctx context.Context, try func() error) error {
 }
 
 // unanswered sorts the failure of a request that got no response.
-func unanswered(err error) error {
+func (c *Client) unanswered(err error) error {
 	if app, failed := errors.AsType[*ghinstallation.HTTPError](err); failed && app.Response != nil {
 		defer app.Response.Body.Close()
 		if status := app.Response.StatusCode; status < 500 && status != http.StatusTooManyRequests {
 			return fmt.Errorf("%w with status %d: check the App's id, installation and key", errCredentials, status)
 		}
 	}
+	network, _ := errors.AsType[*net.OpError](err)
 	switch {
+	case !c.answered && network != nil && network.Op == "dial": // more likely a wrong URL than an outage
+		return fmt.Errorf("cannot reach %s: %w", c.rest.Host, network)
 	case errors.Is(err, errOtherHost):
 		return errOtherHost
 	case errors.Is(err, context.Canceled), errors.As(err, new(*tls.CertificateVerificationError)):

@@ -15,6 +15,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/mergehouse/mergehouse/pipeline"
 	"github.com/mergehouse/mergehouse/pipeline/pipelinetest"
 	"github.com/mergehouse/mergehouse/schemas"
 	fake "github.com/mergehouse/mergehouse/test/fakegithub"
@@ -449,6 +450,28 @@ func TestRefusalsAreExplained(t *testing.T) {
 		if _, err := p.try(test.target); err == nil || !strings.Contains(err.Error(), test.want) || strings.Contains(err.Error(), "ghp_") {
 			t.Errorf("%+v: got %v", test, err)
 		}
+	}
+}
+
+func TestAServerThatNeverAnsweredFailsAtOnce(t *testing.T) {
+	p := start(t, fake.Token)
+	gone := httptest.NewServer(nil)
+	gone.Close()
+	p.config.URL = gone.URL
+	if _, err := p.try("example/widgets"); err == nil || pipeline.IsTransient(err) || !strings.Contains(err.Error(), "cannot reach") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestAForbiddenListCostsNoFurtherQuery(t *testing.T) {
+	p := start(t, fake.Token)
+	repo := p.AddRepo("example/widgets", 0)
+	pull := fake.Merged(1)
+	pull.Forbidden = "closingIssuesReferences"
+	repo.Add(pull)
+	p.read("example/widgets")
+	if got, points := p.pull(repo, 1), p.TakeUsage().Points; got.Closes != nil || points != 4 || len(p.destination.Tally.Totals().Notices) != 1 {
+		t.Errorf("got %+v for %d points", got, points)
 	}
 }
 

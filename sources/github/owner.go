@@ -10,6 +10,9 @@ import (
 	"github.com/mergehouse/mergehouse/sources/github/payload"
 )
 
+// maxOutages is how many repositories in a row may run out of retries before GitHub counts as down.
+const maxOutages = 3
+
 // owner is the source for "github:OWNER". Each Read lists the repositories anew.
 type owner struct {
 	client *Client
@@ -37,13 +40,18 @@ func (o owner) Read(ctx context.Context, feed *pipeline.Feed) error {
 		return err
 	}
 	var failures []error
+	outages := 0
 	for _, entry := range repos {
 		err := o.readRepository(ctx, feed, entry)
 		if err == nil {
+			outages = 0
 			continue
 		}
 		failures = append(failures, fmt.Errorf("%s: %w", entry.Path, err))
-		if ctx.Err() != nil || errors.Is(err, errCredentials) {
+		if pipeline.IsTransient(err) {
+			outages++
+		}
+		if ctx.Err() != nil || errors.Is(err, errCredentials) || outages == maxOutages {
 			break
 		}
 	}

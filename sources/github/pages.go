@@ -147,7 +147,11 @@ func (s *scan) graphQLPage(ctx context.Context, after string) (string, error) {
 		if len(problem.Path) < 4 || problem.Path[2] != "nodes" {
 			return "", fmt.Errorf("GitHub withheld a part of the page; run again: %.300s", problem.Message)
 		}
-		damaged[problem.Path[3]] = true
+		if problem.Type == "FORBIDDEN" { // asking again would only spend quota
+			s.noteWithheld(problem)
+		} else {
+			damaged[problem.Path[3]] = true
+		}
 	}
 	page := out.Data.Repository.Pulls
 	if len(page.Numbers) != len(page.Nodes) {
@@ -202,9 +206,13 @@ func (s *scan) onePull(ctx context.Context, operation string, vars variables) (r
 		out, err = s.query(ctx, operation, vars, nil)
 	}
 	if err == nil && len(out.Errors) > 0 {
-		s.feed.Notice(fmt.Sprintf("some pull requests of %s lack details that GitHub withheld: %.200s", s.repo.Name(), out.Errors[0].Message))
+		s.noteWithheld(out.Errors[0])
 	}
 	return out, err
+}
+
+func (s *scan) noteWithheld(p problem) {
+	s.feed.Notice(fmt.Sprintf("some pull requests of %s lack details that GitHub withheld: %.200s", s.repo.Name(), p.Message))
 }
 
 // repair reads a pull request that came with holes. Some never heal, such as the

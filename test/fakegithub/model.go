@@ -23,8 +23,8 @@ type Pull struct {
 	Reviews                                    []Review
 	// Closes holds numbers of issues in the same repository.
 	Closes []int
-	// Unavailable names a GraphQL field that fails for this pull request.
-	Unavailable string
+	// Each of these names a GraphQL field that fails for this pull request.
+	Unavailable, Forbidden string
 }
 
 // Review has a State of GraphQL's PullRequestReviewState.

@@ -120,6 +120,9 @@ func (r *Repo) pullNode(p *Pull) object {
 	if p.Unavailable != "" {
 		node[p.Unavailable] = failure{"SERVICE_UNAVAILABLE", p.Unavailable + " is unavailable."}
 	}
+	if p.Forbidden != "" {
+		node[p.Forbidden] = failure{"FORBIDDEN", "Resource not accessible by personal access token"}
+	}
 	return node
 }
 

@@ -14,8 +14,8 @@ import (
 // Time is a time in UTC, read from any spelling that GitHub has used.
 type Time struct{ time.Time }
 
-// timelineLayout is how GH Archive spells times in parts of 2012.
-const timelineLayout = "2006/01/02 15:04:05 -0700"
+// layouts are GitHub's, GH Archive's in parts of 2012, and those of tools that rewrite times.
+var layouts = []string{time.RFC3339, "2006/01/02 15:04:05 -0700", "2006-01-02 15:04:05Z07:00", "2006-01-02T15:04:05Z0700"}
 
 // UnmarshalJSON implements [json.Unmarshaler].
 func (t *Time) UnmarshalJSON(data []byte) error {
@@ -29,7 +29,7 @@ func (t *Time) UnmarshalJSON(data []byte) error {
 		return err
 	}
 	text = strings.ReplaceAll(strings.TrimSuffix(text, `"`), `\/`, "/")
-	for _, layout := range []string{time.RFC3339, timelineLayout} {
+	for _, layout := range layouts {
 		if parsed, err := time.Parse(layout, text); err == nil {
 			if t.Time = parsed.UTC(); t.Year() < 1970 || t.Year() > 2105 {
 				t.Time = time.Time{} // a commit can claim any date

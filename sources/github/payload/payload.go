@@ -40,7 +40,10 @@ func Decode(data []byte, into any) error {
 	if !utf8.Valid(data) {
 		data = bytes.ToValidUTF8(data, []byte("\uFFFD"))
 	}
-	if err := json.Unmarshal(data, into); err != nil {
+	err := json.Unmarshal(data, into)
+	if wrong, mistyped := errors.AsType[*json.UnmarshalTypeError](err); mistyped && wrong.Field != "" {
+		return fmt.Errorf("not GitHub's JSON: %q cannot be the %.40s at byte %d", wrong.Field, wrong.Value, wrong.Offset)
+	} else if err != nil {
 		return fmt.Errorf("not GitHub's JSON: %.200s", err.Error())
 	}
 	return nil

@@ -124,28 +124,30 @@ func main() {
 
 // compare lets the contenders take turns, so that a busy machine slows them alike.
 func (b *bench) compare(contenders []contender) {
-	wall, cpu, rows := map[string][]time.Duration{}, map[string][]time.Duration{}, map[string]string{}
+	type timings = map[string][]time.Duration
+	wall, cpu, serverCPU, rows := timings{}, timings{}, timings{}, map[string]string{}
 	for range *runs {
 		for _, c := range contenders {
 			b.query("DROP DATABASE IF EXISTS mergehouse SYNC")
 			b.query(baseline)
 			rig.MustRun(b, "status", "--clickhouse", b.server.DSN) // makes the empty tables
-			server, began := b.serverCPU(), time.Now()
+			before, began := b.serverCPU(), time.Now()
 			own := c.run()
 			wall[c.name] = append(wall[c.name], time.Since(began))
-			cpu[c.name] = append(cpu[c.name], own+b.serverCPU()-server)
+			server := b.serverCPU() - before
+			cpu[c.name], serverCPU[c.name] = append(cpu[c.name], own+server), append(serverCPU[c.name], server)
 			if c.rows != "" {
 				rows[c.name] = b.query(c.rows)
 			}
 		}
 	}
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-	fmt.Fprintf(table, "%d cores\tmerges\twall s\tCPU s\tmergehouse's speed by wall\tby CPU\n", runtime.GOMAXPROCS(0))
-	best := func(times map[string][]time.Duration, c contender) float64 {
+	fmt.Fprintf(table, "%d cores\tmerges\twall s\tCPU s\tof it in the server\tmergehouse's speed by wall\tby CPU\n", runtime.GOMAXPROCS(0))
+	best := func(times timings, c contender) float64 {
 		return slices.Min(times[c.name]).Seconds()
 	}
 	for _, c := range contenders {
-		fmt.Fprintf(table, "%s\t%s\t%.2f\t%.2f\t%.2fx\t%.2fx\n", c.name, rows[c.name], best(wall, c), best(cpu, c),
+		fmt.Fprintf(table, "%s\t%s\t%.2f\t%.2f\t%.2f\t%.2fx\t%.2fx\n", c.name, rows[c.name], best(wall, c), best(cpu, c), best(serverCPU, c),
 			best(wall, c)/best(wall, contenders[0]), best(cpu, c)/best(cpu, contenders[0]))
 	}
 	b.must(table.Flush())
