@@ -24,7 +24,7 @@ type Panel struct {
 	// Unit is that of the answer's numbers. A Table has counts, and seconds in the column that Duration names.
 	Unit     Unit
 	Duration string
-	// Axis says what a chart's numbers are, and Categories what a Histogram's labels are.
+	// Axis says what a chart's numbers are, unless they are durations, and Categories what a Histogram's labels are.
 	Axis, Categories string
 	// Missing is shown where the SQL gives no row or a NULL figure. SQL that lacks
 	// its source must do one of those, and never give zero.

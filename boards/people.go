@@ -49,9 +49,9 @@ SELECT period_of(merged_at) AS time, count() AS total FROM changes WHERE merged_
 			Description: "By the configured companies, else by e-mail domain, less the large mail providers.",
 			SQL:         topOf("company", "Company", "company NOT IN "+mailProviders)},
 		{Title: "Top reviewers", Kind: Ranking, Missing: noReviewers,
-			Description: "By changes reviewed or approved.",
-			SQL:         topOf("arrayJoin(reviewers)", "Reviewer", "true")},
-		{Title: "Time to first review", Kind: Trend, Unit: Seconds, Axis: "Time", Missing: needsAPI,
+			Description: "By changes reviewed or approved. Shown where at least 1% of changes name a reviewer.",
+			SQL:         topOf("arrayJoin(reviewers)", "Reviewer", "(SELECT avg(notEmpty(reviewers)) FROM changes) >= 0.01")},
+		{Title: "Time to first review", Kind: Trend, Unit: Seconds, Missing: needsAPI,
 			Description: "From opening to the first review by another person.",
 			SQL:         spreadOf("review_seconds")},
 	}}

@@ -31,7 +31,7 @@ SELECT countIf(first_tag = '' AND merged_at BETWEEN span.1 AND span.2) AS waitin
 			Description: "Cherry-picks, and changes that landed on a second branch.",
 			SQL:         "SELECT nullIf(count(), 0) FROM backports"},
 
-		{Title: "Time from merge to release", Kind: Trend, Unit: Seconds, Axis: "Time", Missing: noReleases,
+		{Title: "Time from merge to release", Kind: Trend, Unit: Seconds, Missing: noReleases,
 			Description: "By when a change merged. Those still waiting do not count.",
 			SQL:         spreadOf(releaseSeconds)},
 		{Title: "Release notes", Kind: Timeline, Axis: "Pull requests", Missing: noNotes,

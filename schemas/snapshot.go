@@ -51,7 +51,7 @@ var snapshotColumns = []Column{
 	{"merged_at", "DateTime('UTC')", "ifNull(landing.3, 0)", "When it landed; 1970 if that is unknown, so that only a range of all time holds it"},
 	{"pr", "UInt32", "ifNull(pr, 0)", "Its number, or 0"},
 	{"url_stem", label, "if(endsWith(url, toString(ifNull(pr, 0))), left(url, -length(toString(ifNull(pr, 0)))), '')", "Its page, less the number"},
-	{"title", text, "leftUTF8(title, 100)", "The start of its title"},
+	{"title", text, "if(lengthUTF8(title) > 100, concat(leftUTF8(title, 99), '…'), title)", "The start of its title"},
 	{"person", label, "person", "Its author"},
 	{"company", label, "if(company != '', company, lower(extract(author_email, '@([^@]+)$')))", "The author's company, else e-mail domain"},
 	{"is_bot", flag, "is_bot", "The author is a robot"},

@@ -15,8 +15,9 @@ type card struct {
 	Form   string
 	Figure string
 	// Charts holds one chart at each width that the card can have.
-	Charts []template.HTML
-	Legend []string
+	Charts         []template.HTML
+	XTitle, YTitle string
+	Legend         []string
 	// Headings and Rows are a table, or the numbers behind a chart.
 	Headings []cell
 	Rows     [][]cell

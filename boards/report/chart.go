@@ -19,7 +19,7 @@ const (
 	phoneWidth = 330
 	halfWidth  = 530
 	fullWidth  = 1110
-	height     = 240
+	height     = 210
 )
 
 // The library writes fixed colours. Charts are drawn in stand-ins, which then give
@@ -37,7 +37,8 @@ func (c *card) plot(a *answer, period string) error {
 	if len(a.names) > 2 {
 		c.Legend = a.names[1:]
 	}
-	series, valueAxis := scale(a)
+	series, valueAxis, unit := scale(a)
+	c.YTitle, c.XTitle = cmp.Or(unit, a.Axis), cmp.Or(a.Categories, capitalized(period))
 	var recolor []string
 	for i, name := range colorVariables {
 		recolor = append(recolor, standIn(i).String(), "var(--"+name+")")
@@ -47,7 +48,7 @@ func (c *card) plot(a *answer, period string) error {
 		widths = append(widths, fullWidth)
 	}
 	for _, width := range widths {
-		svg, err := paint(a.Kind, width, series, valueAxis, charts.XAxisOption{Title: cmp.Or(a.Categories, capitalized(period)), Labels: labels})
+		svg, err := paint(a.Kind, width, series, valueAxis, labels)
 		if err != nil {
 			return err
 		}
@@ -56,8 +57,9 @@ func (c *card) plot(a *answer, period string) error {
 	return nil
 }
 
-// scale returns the answer's series in a unit that reads well, and an axis from zero with round steps.
-func scale(a *answer) ([][]float64, charts.YAxisOption) {
+// scale returns the answer's series and an axis from zero with round steps.
+// Durations are converted to a unit that reads well.
+func scale(a *answer) (series [][]float64, axis charts.YAxisOption, unit string) {
 	var top float64
 	for _, row := range a.rows {
 		var stacked float64
@@ -69,17 +71,17 @@ func scale(a *answer) ([][]float64, charts.YAxisOption) {
 			top = max(top, stacked)
 		}
 	}
-	size, title, suffix, leastStep := 1.0, a.Axis, "", 0.1
+	size, suffix, leastStep := 1.0, "", 0.1
 	switch a.Unit {
 	case boards.Seconds:
-		size, title = timeUnit(top)
-		title = capitalized(title) + "s"
+		size, unit = timeUnit(top)
+		unit = capitalized(unit) + "s"
 	case boards.Share:
 		size, suffix = 0.01, "%"
 	case boards.Count:
 		leastStep = 1
 	}
-	series := make([][]float64, len(a.names)-1)
+	series = make([][]float64, len(a.names)-1)
 	for _, row := range a.rows {
 		for i, value := range row[1:] {
 			n, isKnown := number(value)
@@ -92,9 +94,9 @@ func scale(a *answer) ([][]float64, charts.YAxisOption) {
 	step := roundStep(max(top/size/5, leastStep))
 	steps := max(math.Ceil(top/size/step-1e-9), 1)
 	return series, charts.YAxisOption{
-		Title: title, Min: new(0.0), Max: new(steps * step), LabelCount: int(steps) + 1,
+		Min: new(0.0), Max: new(steps * step), LabelCount: int(steps) + 1,
 		ValueFormatter: func(n float64) string { return humanize.Commaf(math.Round(n*10)/10) + suffix },
-	}
+	}, unit
 }
 
 // roundStep returns the first of 1, 2, 5, 10, 20 and so on, or their tenths, that is large enough.
@@ -103,18 +105,31 @@ func roundStep(least float64) float64 {
 	return power * multiples[slices.IndexFunc(multiples, func(m float64) bool { return m*power >= least*(1-1e-9) })]
 }
 
-func paint(kind boards.Kind, width int, series [][]float64, y charts.YAxisOption, x charts.XAxisOption) ([]byte, error) {
+// thinned blanks labels at even steps until the rest fit. The library's own
+// thinning keeps both ends, and so spaces the labels unevenly or overlaps them.
+func thinned(labels []string, width int) []string {
+	const axisWidth, letterWidth, spacing = 50, 7, 12
+	longest := slices.MaxFunc(labels, func(a, b string) int { return len(a) - len(b) })
+	step := 1 + len(labels)*(len([]rune(longest))*letterWidth+spacing)/(width-axisWidth)
+	kept := make([]string, len(labels))
+	for i := (step - 1) / 2; i < len(labels); i += step {
+		kept[i] = labels[i]
+	}
+	return kept
+}
+
+func paint(kind boards.Kind, width int, series [][]float64, y charts.YAxisOption, labels []string) ([]byte, error) {
 	theme := charts.MakeTheme(charts.ThemeOption{
 		BackgroundColor: charts.ColorTransparent, TextColor: standIn(0), AxisStrokeColor: standIn(1), AxisSplitLineColor: standIn(1),
 		SeriesColors: []charts.Color{standIn(2), standIn(3), standIn(4)},
 	})
 	font := charts.FontStyle{FontSize: 9, FontColor: standIn(0)}
-	x.LabelFontStyle, x.TitleFontStyle, y.LabelFontStyle, y.TitleFontStyle = font, font, font, font
-	if x.BoundaryGap = new(true); kind != boards.Histogram {
-		x.LabelCount = min(len(x.Labels), width/90)
+	x := charts.XAxisOption{Labels: labels, LabelCount: len(labels), LabelFontStyle: font, BoundaryGap: new(true)}
+	if y.LabelFontStyle = font; kind != boards.Histogram {
+		x.Labels = thinned(labels, width)
 	}
 	painter := charts.NewPainter(charts.PainterOptions{OutputFormat: charts.ChartOutputSVG, Width: width, Height: height, Theme: theme})
-	padding, noLegend := charts.NewBox(2, 10, 8, 4), charts.LegendOption{Show: new(false)}
+	padding, noLegend := charts.NewBox(0, 10, 4, 0), charts.LegendOption{Show: new(false)}
 	var err error
 	if kind == boards.Trend {
 		err = painter.LineChart(charts.LineChartOption{
@@ -124,7 +139,7 @@ func paint(kind boards.Kind, width int, series [][]float64, y charts.YAxisOption
 	} else {
 		err = painter.BarChart(charts.BarChartOption{
 			Theme: theme, Padding: padding, Legend: noLegend, SeriesList: charts.NewSeriesListBar(series), CategoryAxis: x, ValueAxis: []charts.YAxisOption{y},
-			StackSeries: new(true), BarSize: min(0.8, 0.1*float64(len(x.Labels))),
+			StackSeries: new(kind == boards.Timeline), BarSize: min(0.8, 0.1*float64(len(labels))), BarMargin: new(0.05),
 		})
 	}
 	if err != nil {
