@@ -36,9 +36,9 @@ func areas() Board {
 			SQL: overTime("countIf("+isFix+`) AS "Fixes", countIf(`+isFeature+" AND NOT "+isFix+`) AS "Features", count() - "Fixes" - "Features" AS "Other kinds"`,
 				"notEmpty(kinds)")},
 		{Title: "SIGs compared", Kind: Table, Duration: "Time to merge", Missing: noSIGs,
-			Description: "The twenty busiest, with the median time from first commit to merge.",
+			Description: "The ten busiest, with the median time from first commit to merge.",
 			SQL: `SELECT arrayJoin(sigs) AS "SIG", count() AS "Changes", countIf(is_bot) AS "By bots", count(revert_seconds) AS "Reverted",
     quantileExact(0.5)(lead_seconds) AS "Time to merge"
-FROM changes GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT 20`},
+FROM changes GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT 10`},
 	}}
 }

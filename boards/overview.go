@@ -37,9 +37,9 @@ func overview() Board {
 			SQL: `SELECT ['0–9', '10–29', '30–99', '100–499', '500–999', '1,000+'][class] AS "Lines", total AS "Changes" FROM (
 SELECT 1 + (lines >= 10) + (lines >= 30) + (lines >= 100) + (lines >= 500) + (lines >= 1000) AS known, assumeNotNull(known) AS class, count() AS total
 FROM changes WHERE lines IS NOT NULL GROUP BY known ORDER BY class WITH FILL) ORDER BY class`},
-		{Title: "Reverts", Kind: Timeline, Axis: "Reverts", Missing: noDates,
+		{Title: "Reverts", Kind: Timeline, Axis: "Reverts", Missing: "No dated change in this selection is a revert.",
 			Description: "Changes that undo another. Re-lands do not count.",
-			SQL:         overTime(`countIf(is_revert) AS "Reverts"`, "true")},
+			SQL:         overTime(`count() AS "Reverts"`, "is_revert")},
 		{Title: "Latest changes", Kind: Table, Missing: noChanges,
 			Description: "The last ten to land.",
 			SQL:         listOf("changes", "merged_at DESC", `person AS "Author"`)},

@@ -126,7 +126,7 @@ UNION ALL %s
 
 // refreshSettings leave a core to the boards, and spill the sorts of a very large repository to disk.
 const refreshSettings = "max_threads = 1, max_block_size = 8192, max_bytes_before_external_sort = 536870912, max_bytes_before_external_group_by = 536870912, " +
-	"min_insert_block_size_rows = 262144, os_threads_nice_value_query = 10, database_atomic_wait_for_drop_and_detach_synchronously = 1"
+	"min_insert_block_size_rows = 262144, database_atomic_wait_for_drop_and_detach_synchronously = 1"
 
 // snapshotStatements create what the boards read. In a cluster every server keeps
 // a whole snapshot of its own.

@@ -20,6 +20,8 @@ const (
 	halfWidth  = 530
 	fullWidth  = 1110
 	height     = 210
+	// The library works in whole units, and leaves several between bars. Small units keep narrow bars solid.
+	unitsPerPixel = 3
 )
 
 // The library writes fixed colours. Charts are drawn in stand-ins, which then give
@@ -123,23 +125,24 @@ func paint(kind boards.Kind, width int, series [][]float64, y charts.YAxisOption
 		BackgroundColor: charts.ColorTransparent, TextColor: standIn(0), AxisStrokeColor: standIn(1), AxisSplitLineColor: standIn(1),
 		SeriesColors: []charts.Color{standIn(2), standIn(3), standIn(4)},
 	})
-	font := charts.FontStyle{FontSize: 9, FontColor: standIn(0)}
-	x := charts.XAxisOption{Labels: labels, LabelCount: len(labels), LabelFontStyle: font, BoundaryGap: new(true)}
-	if y.LabelFontStyle = font; kind != boards.Histogram {
+	font := charts.FontStyle{FontSize: 9 * unitsPerPixel, FontColor: standIn(0)}
+	x := charts.XAxisOption{Labels: labels, LabelCount: len(labels), LabelFontStyle: font, BoundaryGap: new(true), LabelOffset: charts.OffsetInt{Top: 4 * unitsPerPixel}}
+	y.LabelFontStyle, y.LabelOffset = font, charts.OffsetInt{Left: -4 * unitsPerPixel}
+	if kind != boards.Histogram {
 		x.Labels = thinned(labels, width)
 	}
-	painter := charts.NewPainter(charts.PainterOptions{OutputFormat: charts.ChartOutputSVG, Width: width, Height: height, Theme: theme})
-	padding, noLegend := charts.NewBox(0, 10, 4, 0), charts.LegendOption{Show: new(false)}
+	painter := charts.NewPainter(charts.PainterOptions{OutputFormat: charts.ChartOutputSVG, Width: width * unitsPerPixel, Height: height * unitsPerPixel, Theme: theme})
+	padding, noLegend := charts.NewBox(4*unitsPerPixel, 10*unitsPerPixel, 4*unitsPerPixel, 6*unitsPerPixel), charts.LegendOption{Show: new(false)}
 	var err error
 	if kind == boards.Trend {
 		err = painter.LineChart(charts.LineChartOption{
 			Theme: theme, Padding: padding, Legend: noLegend, SeriesList: charts.NewSeriesListLine(series), XAxis: x, YAxis: []charts.YAxisOption{y},
-			LineStrokeWidth: 2, Symbol: charts.Symbol{Shape: charts.SymbolDot, Size: 2},
+			LineStrokeWidth: 2, Symbol: charts.Symbol{Shape: charts.SymbolDot, Size: 2 * unitsPerPixel},
 		})
 	} else {
 		err = painter.BarChart(charts.BarChartOption{
 			Theme: theme, Padding: padding, Legend: noLegend, SeriesList: charts.NewSeriesListBar(series), CategoryAxis: x, ValueAxis: []charts.YAxisOption{y},
-			StackSeries: new(kind == boards.Timeline), BarSize: min(0.8, 0.1*float64(len(labels))), BarMargin: new(0.05),
+			StackSeries: new(kind == boards.Timeline), BarSize: min(0.75, 0.1*float64(len(labels))),
 		})
 	}
 	if err != nil {
