@@ -1,0 +1,72 @@
+package clickhouse_test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/mergehouse/mergehouse/schemas"
+)
+
+const snapshotChanges = "SELECT repo, title FROM snapshot WHERE kind = 'change'"
+
+func (d database) refresh() {
+	d.t.Helper()
+	if err := d.RefreshSnapshot(d.t.Context(), true); err != nil {
+		d.t.Fatal(err)
+	}
+	d.expect("SELECT repo FROM snapshot_repos WHERE fingerprint != taken_fingerprint")
+}
+
+func TestSnapshotFollowsEveryKindOfChange(t *testing.T) {
+	t.Parallel()
+	db := newDatabase(t)
+	// A background merge would change a fingerprint by itself.
+	db.exec("SYSTEM STOP MERGES stored_observations")
+	var events []schemas.Event
+	for _, repo := range []string{"o/same", "o/grown", "o/edited", "o/retracted", "o/swept", "o/old-name", "o/forgotten"} {
+		events = append(events, commit(repo, "a1", 1, "First"))
+	}
+	db.load(append(events, withID(7, pull("o/old-name", schemas.SourceAPI, 5, schemas.Pull{Number: 1, Title: "Pulled", MergedAt: at(5)})))...)
+	db.refresh()
+	// Only a refresh that copies the repository, and does not fold it, keeps this.
+	db.exec("INSERT INTO snapshot (kind, repo, title) VALUES ('change', 'o/same', 'Copied')")
+
+	db.load(
+		commit("o/grown", "a2", 2, "Second"),
+		rescanned(1001, commit("o/edited", "a1", 1, "Edited")),
+		rescanned(1001, retracted(commit("o/retracted", "a1", 1, "First"))),
+		withID(7, pull("o/new-name", schemas.SourceAPI, 6, schemas.Pull{Number: 1, Title: "Pulled", MergedAt: at(5)})),
+	)
+	db.exec("INSERT INTO stored_sweeps VALUES ('o/swept', 1e18)")
+	db.refresh()
+	want := []string{"o/edited Edited", "o/forgotten First", "o/grown First", "o/grown Second", "o/new-name First", "o/new-name Pulled", "o/same Copied", "o/same First"}
+	db.expect(snapshotChanges, want...)
+
+	db.exec("SYSTEM START MERGES stored_observations")
+	if err := db.Forget(t.Context(), "o/forgotten"); err != nil {
+		t.Fatal(err)
+	}
+	db.refresh()
+	db.expect(snapshotChanges, slices.Delete(want, 1, 2)...)
+	db.expect("SELECT table FROM system.dropped_tables WHERE table LIKE '%tmp%'") // or forgotten titles would linger on disk
+}
+
+func TestSnapshotCatchesUpInBoundedSteps(t *testing.T) {
+	t.Parallel()
+	db := newDatabase(t)
+	for _, statement := range slices.Concat(schemas.Migration(0, schemas.Layout{})...) {
+		if strings.Contains(statement, "VIEW snapshot_next") {
+			db.exec(strings.Replace(statement, "< 500000 AS is_due", "< 1 AS is_due", 1))
+		}
+	}
+	db.load(commit("o/a", "a1", 1, "A"), commit("o/b", "a1", 1, "B"), commit("o/c", "a1", 1, "C"))
+	if err := db.RefreshSnapshot(t.Context(), false); err != nil {
+		t.Fatal(err)
+	}
+	db.exec("SYSTEM WAIT VIEW " + schemas.SnapshotRefresher)
+	db.expect(snapshotChanges, "o/a A")
+	db.expect("SELECT repo FROM snapshot WHERE kind = 'receipt' AND taken_at = 0", "o/b", "o/c")
+	db.refresh()
+	db.expect(snapshotChanges, "o/a A", "o/b B", "o/c C")
+}
