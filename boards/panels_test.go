@@ -2,6 +2,7 @@ package boards_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -58,7 +59,7 @@ func TestPanels(t *testing.T) {
 	})
 	t.Run("markup and quotes stay text", func(t *testing.T) {
 		odd := everything.choosing(t, "repo", oddRepo).choosing(t, "branch", markup)
-		odd.expect(t, "Top authors", markup+"|1")
+		odd.expect(t, "Top authors", strings.ToLower(markup)+"|1")
 		odd.expect(t, "Changes by SIG", markup+"|1")
 		for _, typed := range []string{`') OR 1=1 --`, `\') OR 1=1 --`, `\`, `$__fromTime`, `%`, ""} {
 			everything.with("repo", typed).expect(t, "Changes", "NULL")

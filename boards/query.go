@@ -33,7 +33,7 @@ func chosen(column string) string {
 
 // Choices is the query of a variable's values and their labels.
 func Choices(variable, table string) string {
-	rows := "kind = 'receipt'"
+	rows := "kind = 'change'"
 	if variable == BranchVariable {
 		rows = "branch != '' AND " + chosen(RepoVariable)
 	}
@@ -44,6 +44,7 @@ func Choices(variable, table string) string {
 // Query returns the panel's whole SQL over a table of snapshot rows, with Grafana's
 // macros and variables in it. It defines, for [Panel.SQL]:
 //
+//	of_repos   every row of the chosen repositories
 //	history    the changes of the chosen repositories, branches and authors, at any time
 //	changes    those in the time range
 //	backports  the chosen backports in the time range

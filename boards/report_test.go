@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
+
 	"github.com/mergehouse/mergehouse/test/rig"
 )
 
@@ -39,8 +41,11 @@ func TestReport(t *testing.T) {
 	load(t, store, appHistory())
 	unrefreshed := write(server.Reader.DSN)
 	refreshed := write(server.DSN)
-	if written := regexp.MustCompile(`Written .* UTC`); written.ReplaceAllString(unrefreshed, "") != written.ReplaceAllString(refreshed, "") {
-		t.Error("a reader of a stale snapshot gets another page than its owner")
+	timeless := func(page string) []string {
+		return strings.Split(regexp.MustCompile(`Written .* UTC`).ReplaceAllString(page, ""), "\n")
+	}
+	if diff := cmp.Diff(timeless(refreshed), timeless(unrefreshed)); diff != "" {
+		t.Errorf("a reader of a stale snapshot gets another page than its owner:\n%s", diff)
 	}
 	expect(refreshed, "<h1>example/app</h1>", "Merges from 2024-01-01 to 2024-01-04", figure("Changes", "7"), figure("Open to merge", "3 hours"),
 		figure("Time in queue", "30 minutes"), figure("Reverted", "14%"), `<a href="`+pulls+`2">example/app#2</a>`, "<b>Hours</b>", ">3 Jan 24</text>", "fill:var(--series-1)")
