@@ -52,7 +52,7 @@ func meta(m *message) {
 	c.Title, c.NumberRepo, c.Fingerprint = title, m.foreign(repo), mark
 	for _, label := range metaFields {
 		if value := lastValue(m.rest, label+":"); value != "" {
-			c.Trailers = append(c.Trailers, schemas.Pair{Key: strings.ToLower(strings.ReplaceAll(label, " ", "-")), Value: value})
+			c.Trailers = append(c.Trailers, schemas.Pair{Key: trailerKey(strings.ReplaceAll(label, " ", "-")), Value: value})
 		}
 		text, _ = cutAtLastLine(text, label+":")
 	}

@@ -20,6 +20,14 @@ func cutTrailer(line string) (key, value string) {
 	return line[:n], strings.TrimSpace(line[n+1:])
 }
 
+// trailerKey gives a key the one spelling "Signed-off-by", since git ignores its case.
+func trailerKey(key string) string {
+	if rest := strings.ToLower(key[1:]); rest != key[1:] || !isUpper(key[0]) {
+		return strings.ToUpper(key[:1]) + rest
+	}
+	return key
+}
+
 // isSignature reports a trailer that names a person, which is one wherever it stands.
 func isSignature(line string) bool {
 	key, _ := cutTrailer(line)
@@ -71,7 +79,7 @@ func (r *reader) readLabel(line string, pos int) (answer string, labelled bool) 
 	isTrailer := key != "" && value != "" && (hasSuffixFold(key, "-by") || hasSuffixFold(key, "-bug") || r.inFooter(pos))
 	if isTrailer {
 		r.closeNote()
-		r.trailers = append(r.trailers, schemas.Pair{Key: strings.ToLower(key), Value: value})
+		r.trailers = append(r.trailers, schemas.Pair{Key: trailerKey(key), Value: value})
 	}
 	switch {
 	case label == "BREAKING CHANGE" || label == "BREAKING-CHANGE":
@@ -102,16 +110,16 @@ func isChangeCategory(word string) bool {
 // readTrailer acts on a trailer, and reports whether that used up its value.
 func (r *reader) readTrailer(trailer schemas.Pair) bool {
 	switch trailer.Key {
-	case "co-authored-by", "co-developed-by":
+	case "Co-authored-by", "Co-developed-by":
 		r.addCoAuthor(parsePerson(trailer.Value))
-	case "reviewed-by", "approved-by", "acked-by":
+	case "Reviewed-by", "Approved-by", "Acked-by":
 		r.addReviewer(parsePerson(trailer.Value))
-	case "closes-bug", "fixes-bug":
+	case "Closes-bug", "Fixes-bug":
 		r.readLaunchpadBugs(schemas.Closes, trailer.Value)
-	case "partial-bug", "related-bug":
+	case "Partial-bug", "Related-bug":
 		r.readLaunchpadBugs(schemas.Relates, trailer.Value)
-	case "story", "task": // OpenStack's StoryBoard, whose numbers are no issues
-	case "reviewed-on", "pr-url", "github-pull-request": // the change itself
+	case "Story", "Task": // OpenStack's StoryBoard, whose numbers are no issues
+	case "Reviewed-on", "Pr-url", "Github-pull-request": // the change itself
 	default:
 		return strings.HasSuffix(trailer.Key, "-by")
 	}

@@ -27,4 +27,4 @@
   want: [{sections: null}]
 - name: trailers
   description: "Note: prose\n\nSigned-off-by: One <one@example.com>\n\nMore.\n\nBug: 12\nTested-by: Two <two@example.com>"
-  want: [{trailers: ["signed-off-by: One <one@example.com>", "bug: 12", "tested-by: Two <two@example.com>"]}]
+  want: [{trailers: ["Signed-off-by: One <one@example.com>", "Bug: 12", "Tested-by: Two <two@example.com>"]}]

@@ -36,4 +36,4 @@
   want: [{dialect: gitea, number: 12, number_repo: null, title: Close the pipe}]
 - name: trailers with no blank line above
   message: "Close the pipe\n\nIt leaked.\nChange-Id: I0123\nReviewed-on: https://review.example.com/12"
-  want: [{number: 12, body: It leaked., trailers: ["change-id: I0123", "reviewed-on: https://review.example.com/12"]}]
+  want: [{number: 12, body: It leaked., trailers: ["Change-id: I0123", "Reviewed-on: https://review.example.com/12"]}]

@@ -16,7 +16,7 @@
   want: [{author: null, author_email: null, merged_by: Maintainer, title: null}]
 - name: typed by hand
   message: "Merge PR #7\n\nSigned-off-by: Maintainer <maintainer@example.com>"
-  want: [{number: 7, title: null, trailers: ["signed-off-by: Maintainer <maintainer@example.com>"]}]
+  want: [{number: 7, title: null, trailers: ["Signed-off-by: Maintainer <maintainer@example.com>"]}]
 - name: a cherry-pick's footer is no title
   message: "Merge PR #7\n\n(cherry picked from commit 0123abcd)"
   want: [{title: null, refs: [cherry_picks 0123abcd]}]

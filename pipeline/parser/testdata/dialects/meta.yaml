@@ -22,7 +22,7 @@
   want: [{number: 12, body: null, refs: null}]
 - name: a revision is no number
   message: "Title\n\nSummary: Text\n\nDifferential Revision: https://reviews.example.com/D34"
-  want: [{dialect: meta, number: null, trailers: ["differential-revision: https://reviews.example.com/D34"]}]
+  want: [{dialect: meta, number: null, trailers: ["Differential-revision: https://reviews.example.com/D34"]}]
 - name: backed out
   message: "Revert D34: Close the pipe\n\nDifferential Revision:\nD34"
   want: [{dialect: meta, refs: [reverts Close the pipe]}]

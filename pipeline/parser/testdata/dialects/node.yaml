@@ -5,6 +5,8 @@
     As in
     PR-URL: https://github.com/example/app/pull/9
 
+    It leaked here too.
+
     Fixes: https://github.com/example/app/issues/3
     Refs: https://example.com/bug/4
     PR-URL: https://github.com/example/app/pull/12/files
