@@ -40,9 +40,9 @@ var headings = [...]struct {
 	deprecations:   {"Deprecations", []string{"deprecation"}, []string{"deprecate", "deprecated", "deprecates"}},
 	apiChanges:     {"API changes", []string{"api-change"}, nil},
 	features: {"Features", []string{"feature", "enhancement", "feat", "✨", ":sparkles:"},
-		[]string{"add", "added", "adds", "allow", "allows", "enable", "enables", "expose", "implement", "implements", "introduce", "introduces", "support"}},
+		[]string{"add", "added", "adding", "adds", "allow", "allows", "enable", "enables", "expose", "implement", "implements", "introduce", "introduces", "support"}},
 	fixes: {"Bug fixes", []string{"bug", "regression", "fix", "🐛", ":bug:"},
-		[]string{"fix", "fixed", "fixes", "bugfix", "avoid", "correct", "prevent", "prevents", "resolve", "resolves"}},
+		[]string{"fix", "fixed", "fixes", "bug", "bugfix", "avoid", "correct", "prevent", "prevents", "resolve", "resolves"}},
 	performance:   {"Performance", []string{"performance", "perf"}, nil},
 	documentation: {"Documentation", []string{"documentation", "docs", "📖", ":book:"}, []string{"doc", "docs", "document"}},
 	reverts:       {"Reverts", nil, nil},
@@ -77,7 +77,7 @@ func (s step) heading(notesAreCustom bool) heading {
 func statedHeading(kinds []string, title string) (heading, bool) {
 	for h, section := range headings {
 		for _, kind := range section.kinds {
-			if isEmoji := kind[0] < 'a' || kind[0] > 'z'; slices.Contains(kinds, kind) || isEmoji && strings.HasPrefix(title, kind) {
+			if isEmoji := kind[0] < 'a' || kind[0] > 'z'; slices.Contains(kinds, kind) || isEmoji && strings.HasPrefix(withoutBranch(title), kind) {
 				return heading(h), true
 			}
 		}
@@ -85,8 +85,19 @@ func statedHeading(kinds []string, title string) (heading, bool) {
 	return other, false
 }
 
+var branchPrefix = regexp.MustCompile(`(?i)^\[(?:release|backport|stable|v?\d+\.\d)[^\]]*\][: ]*`)
+
+// withoutBranch drops the "[release-1.2]" that every title on a release branch has.
+func withoutBranch(title string) string { return branchPrefix.ReplaceAllString(title, "") }
+
 // opening finds the component, as in "[net] tcp: Fix", and the first word after it.
 var opening = regexp.MustCompile(`^[-* ]*(?:\[[^\]]*\] *)*(?:([\w./,-]+): +)?(\w*)`)
+
+// The phrases give a kind away from the middle of a sentence.
+var (
+	deprecationPhrase = regexp.MustCompile(`(?i)\b(is|are|been) (now )?deprecated\b`)
+	featurePhrase     = regexp.MustCompile(`(?i)\b(can now|now (supports?|allows?|possible|configurable)|(is|are) (added|introduced)|(graduated|promoted) to)\b`)
+)
 
 func guessHeading(text string) heading {
 	for _, word := range opening.FindStringSubmatch(text)[1:] {
@@ -95,6 +106,12 @@ func guessHeading(text string) heading {
 				return heading(h)
 			}
 		}
+	}
+	switch {
+	case deprecationPhrase.MatchString(text):
+		return deprecations
+	case featurePhrase.MatchString(text):
+		return features
 	}
 	return other
 }

@@ -1,6 +1,7 @@
 package notes
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -85,7 +86,7 @@ var (
 func (e Entry) item() string {
 	lead, rest := blocks(actionPrefix.ReplaceAllString(e.Note, ""))
 	if lead == "" {
-		lead = paragraph(kindPrefix.ReplaceAllString(e.Title, "$1"))
+		lead = cmp.Or(paragraph(kindPrefix.ReplaceAllString(withoutBranch(e.Title), "$1")), "Untitled")
 	}
 	if scope := escape(strings.Join(strings.Fields(e.Scope), " ")); scope != "" {
 		lead = "**" + scope + ":** " + lead
@@ -112,7 +113,7 @@ func (e Entry) item() string {
 		credits = append(credits, "also SIG "+english.WordSeries(others, "and"))
 	}
 	var item strings.Builder
-	fmt.Fprintf(&item, "%s (%s)\n", strings.TrimSpace("- "+lead), strings.Join(credits, ", "))
+	fmt.Fprintf(&item, "- %s (%s)\n", lead, strings.Join(credits, ", "))
 	for _, line := range rest {
 		item.WriteString(strings.TrimRight("  "+line, " ") + "\n")
 	}

@@ -21,7 +21,9 @@ var linkableChanges = View{
 		Column{"placings", "Array(Tuple(committed_at UInt32, position UInt32, sha String, branch String, off_default Bool, tags Array(String)))",
 			"arraySort(groupUniqArrayIf((committed_at, position, " + hexSHA("key") + ", branch, off_default, " + unpack("tags") + "), is_commit))",
 			"Its commits, oldest first, each with its own earliest releases"},
-		Column{"heads", texts, "arraySort(groupUniqArrayIf(" + hexSHA("other_sha") + ", is_commit AND parents > 1))", "The last commit of each merged branch"}),
+		Column{"heads", texts, "arraySort(groupUniqArrayIf(" + hexSHA("other_sha") + ", is_commit AND parents > 1))", "The last commit of each merged branch"},
+		Column{"reverts_part", flag, `max(is_revert AND match(text, '(?i)\\b(partial(ly)?|partly) revert|\\brevert\\w* (a |only )?(parts?|portions?|some|most|half) of\\b'))`,
+			"Its text says that it undoes only part of a change"}),
 }
 
 // columnsNamed picks the first column of each name.
@@ -103,7 +105,7 @@ SELECT repo, $change AS this,
             targets, arrayEnumerate(targets))), (0, toString(change_id), '', 0, 0.)), []))) AS clues
 FROM (
     SELECT *,
-        if(is_revert AND match(title, '(?i)^[^"]*\\b(partial|partially|partly|(parts?|portions?|some|most|half) of)\\b'), 0., 1.) AS share,
+        if(reverts_part OR is_revert AND match(title, '(?i)^[^"]*\\b(partial|partially|partly|(parts?|portions?|some|most|half) of)\\b'), 0., 1.) AS share,
         -- A change with no reference may still name its target in its title.
         multiIf(
             match(refs, '(^|\x1e)(reverts|cherry_picks)\x1f'),

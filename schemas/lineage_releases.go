@@ -46,28 +46,32 @@ var lineage = View{
 	}),
 }
 
-// descendants pairs each tag with itself and every tag that descends from it. A
-// recursive query would hide a filter on repo and stop at 1,000 generations, so this
-// is Warshall's algorithm, on one row of bits for each tag.
-const descendants = `(
-SELECT repo, arrayJoin(arrayFilter((name, i) -> bitTest(bits[intDiv(i - 1, 64) + 1], (i - 1) % 64), names, arrayEnumerate(names))) AS since, tag, tagged_at
-FROM (
-    SELECT repo, groupArray((tag, tagged_at, sha, parents)) AS tags, tags.1 AS names,
-        arrayFold((matrix, k) -> arrayMap(
-                (row, through) -> if(bitTest(row[intDiv(k, 64) + 1], k % 64), arrayMap((a, b) -> bitOr(a, b), row, through), row),
-                matrix, arrayWithConstant(length(matrix), matrix[k + 1])),
-            range(length(tags)),
-            arrayMap(near -> arrayMap(word -> arraySum(i -> if(intDiv(i, 64) = word, bitShiftLeft(toUInt64(1), i % 64), 0), near), range(intDiv(length(tags), 64) + 1)),
-                arrayMap(t -> arrayFilter((i, name, sha) -> sha = t.3 OR has(t.4, name), range(length(tags)), names, tags.3), tags))) AS ancestry
-    FROM releases GROUP BY repo
-) ARRAY JOIN tags.1 AS tag, tags.2 AS tagged_at, ancestry AS bits
+// tagEdges lists each repository's (parent, child) tags, as hashes. The oldest tag of
+// a commit stands for the others, so it counts as their parent.
+const tagEdges = `(
+SELECT repo, groupArrayArray(arrayMap(parent -> (cityHash64(parent), cityHash64(tag)), if(tag = oldest, parents, [oldest]))) AS edges
+FROM (SELECT repo, tag, parents, argMin(tag, (ifNull(toUInt32(tagged_at), 0), tag)) OVER (PARTITION BY repo, sha) AS oldest FROM releases)
+GROUP BY repo
 )`
+
+// laterTags walks from earliest_tags to all that descend from them, a generation at a
+// time. A recursive query would hide the filters from the index and stop at 1,000
+// generations. The state is (found, last generation, unused edges): no lambda captures
+// it or the edges, since what a lambda captures is copied for each element.
+const laterTags = `arrayDistinct(arrayFold((walk, step) -> (
+        arrayConcat(walk.1, walk.2),
+        arrayDistinct(arrayFilter((edge, last) -> has(last, edge.1), walk.3, arrayWithConstant(length(walk.3), walk.2)).2),
+        arrayFilter((edge, last) -> notEmpty(last) AND NOT has(last, edge.1), walk.3, arrayWithConstant(length(walk.3), walk.2))),
+    range(length(edges) + 1), (emptyArrayUInt64(), arrayMap(tag -> cityHash64(tag), earliest_tags), edges)).1)`
 
 var mergeReleases = View{
 	Name:    "merge_releases",
 	Comment: "One row per change and release that it or a backport of it went into, with what was last done to it there. Filter it by repo and change.",
-	From: `(SELECT *, since FROM lineage LEFT ARRAY JOIN earliest_tags AS since) AS events
-LEFT JOIN ` + descendants + ` AS later USING (repo, since)
+	From: `(
+    SELECT * EXCEPT (edges), tag_hash
+    FROM (SELECT * FROM lineage LEFT JOIN ` + tagEdges + ` AS graph USING repo) LEFT ARRAY JOIN ` + laterTags + ` AS tag_hash
+) AS events
+LEFT JOIN (SELECT repo, tag, tagged_at, cityHash64(tag) AS tag_hash FROM releases) AS tags USING (repo, tag_hash)
 GROUP BY repo, pr, sha, change_id, tag, if(tag = '', branch, '')`,
 	Columns: slices.Concat(passOn(lineage.Columns[:4]), []Column{
 		{"tag", text, "tag", "The release. Empty for what is in no release yet, with a row for each branch"},

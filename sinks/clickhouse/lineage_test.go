@@ -57,6 +57,7 @@ func TestRevertsAndBackportsFindTheirTargets(t *testing.T) {
 	add("Revert theirs (#114)\n\nReverts other/repo#1")
 	add("Revert both (#115)\n\nReverts #1 and #2")
 	add("Revert \"Revert \"Add one (#1)\" (#101)\" (#116)")
+	add("Narrow two (#119)\n\nThis partially reverts commit " + two + ".")
 	add("Later (#117)")
 	add("Same title (#118)")
 
@@ -77,7 +78,7 @@ func TestRevertsAndBackportsFindTheirTargets(t *testing.T) {
 	db.expect("SELECT pr, reverted_pr, is_partial, is_reland FROM reverts"+only,
 		"101 1 false false", "102 2 false false", "103 4 false false", "104 8 false false", "105 5 false false", "106 6 true false",
 		"107 NULL false false", "108 7 false false", "109 2 false false", "110 1 false false", "111 1 true false", "112 NULL false false",
-		"113 NULL false false", "114 NULL false false", "115 1 false false", "115 2 false false", "116 101 false true")
+		"113 NULL false false", "114 NULL false false", "115 1 false false", "115 2 false false", "116 101 false true", "119 2 true false")
 	db.expect("SELECT pr, branch, original_pr, original_author, original_change_id = change_id FROM backports"+only,
 		"117 release-2 117 Author One 1", "201 release-1 1 Author One 0", "202 release-1 2 Author One 0", "203 release-1 6 author-two 0", "204 release-1 NULL  NULL")
 	db.exec("SELECT * FROM merge_releases" + only + " FORMAT Null")
@@ -97,7 +98,7 @@ func TestWhichReleasesHaveAChange(t *testing.T) {
 		tagEvent(repo, "v1.0", "01"), tagEvent(repo, "v1.1", "03", "v1.0"), tagEvent(repo, "v1.2", "05", "v1.1"),
 		tagEvent(repo, "v2.0", "02", "v1.0"), tagEvent(repo, "v2.0-twin", "02", "v1.0"), tagEvent(repo, "v3.0", "04", "v2.0"), tagEvent(repo, "v4.0", "06", "v3.0"),
 	}
-	// More tags than one word of bits holds, named against their order of descent.
+	// A long line of tags, named against their order of descent.
 	for i, parent := 0, "v4.0"; i < 70; i++ {
 		name := fmt.Sprint("n", 99-i)
 		events, parent = append(events, tagEvent(repo, name, fmt.Sprintf("%02x", 128+i), parent)), name
