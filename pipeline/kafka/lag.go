@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	pollEvery = 50 * time.Millisecond
+	pollEvery = 100 * time.Millisecond
 	// parseGrace is how long a draining sink waits for a parse worker to appear.
 	parseGrace = 5 * time.Second
 )

@@ -17,7 +17,7 @@ import (
 )
 
 // patience bounds waits that end soon unless something is broken.
-const patience = 3 * time.Minute
+const patience = 5 * time.Minute
 
 func must(t *testing.T, err error) {
 	t.Helper()

@@ -5,6 +5,7 @@ package faults
 import (
 	"regexp"
 	"strings"
+	"syscall"
 
 	kafkago "github.com/segmentio/kafka-go"
 )
@@ -51,8 +52,10 @@ func replaced(w *world) {
 	sink := w.start("sink")
 	sink.awaitLog("joined")
 	w.settle()
+	sink.signal(syscall.SIGSTOP)
 	w.sql("DROP DATABASE mergehouse SYNC")
 	loadCleanly(w.t, w.clickhouse, w.input[0])
+	sink.signal(syscall.SIGCONT)
 	sink.exits(1, "start it again")
 	w.settle()
 }
