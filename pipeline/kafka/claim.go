@@ -47,16 +47,15 @@ func newClaim(c *consumer, generation *kafkago.Generation) *claim {
 	return &claim{consumer: c, generation: generation, sent: start, committed: maps.Clone(start)}
 }
 
-// work consumes until ctx ends, then commits what it can. Dealt is how many
+// work consumes until held ends, then commits what it can. Dealt is how many
 // partitions this member shared out as the leader, or -1.
-func (c *claim) work(ctx context.Context, dealt int) error {
+func (c *claim) work(held context.Context, dealt int) error {
 	slog.Info("joined", "group", c.group, "generation", c.generation.ID, "partitions", c.sent.partitions())
 	c.Ready()
-	// A commit outlives ctx by a grace that ends before the group evicts us.
-	settling, giveUp := context.WithCancel(context.WithoutCancel(ctx))
+	// A commit outlives held by a grace that ends before the group evicts us.
+	settling, giveUp := context.WithCancel(context.WithoutCancel(held))
 	defer giveUp()
-	ended := ctx
-	tasks, ctx := errgroup.WithContext(ctx)
+	tasks, ctx := errgroup.WithContext(held)
 	context.AfterFunc(ctx, func() { time.AfterFunc(min(settleTime, c.SessionTimeout*6/10), giveUp) })
 	tasks.Go(func() error { return c.feed(ctx) })
 	tasks.Go(func() error { return every(ctx, watchEvery, func() error { return c.watch(ctx, dealt) }) })
@@ -68,7 +67,7 @@ func (c *claim) work(ctx context.Context, dealt int) error {
 	for partition := range c.sent {
 		metrics.Lag.DeleteLabelValues(c.stage, strconv.Itoa(partition))
 	}
-	if errors.Is(err, errRejoin) || errors.Is(err, context.Canceled) || errors.Is(err, context.Cause(ended)) {
+	if errors.Is(err, errRejoin) || held.Err() != nil {
 		return nil
 	}
 	return err

@@ -3,7 +3,6 @@ package kafka
 import (
 	"context"
 	"errors"
-	"log/slog"
 	"sync/atomic"
 	"time"
 
@@ -15,8 +14,8 @@ import (
 const (
 	// A worker that is told to stop gets settleTime to flush and commit, then
 	// leaveTime to leave its group. Together they stay under ten seconds.
-	settleTime = 6 * time.Second
-	leaveTime  = 2 * time.Second
+	settleTime = 5 * time.Second
+	leaveTime  = 1500 * time.Millisecond
 
 	rejoinPause = 250 * time.Millisecond
 )
@@ -32,11 +31,11 @@ type consumer struct {
 // run consumes until ctx ends, which is no error, or until the loop or the
 // cluster fails for good.
 func (c *consumer) run(ctx context.Context) error {
-	ctx, fail := context.WithCancelCause(ctx)
-	defer fail(nil)
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
 	go func() {
 		<-c.loop.Done()
-		fail(nil)
+		stop()
 	}()
 	balancer := &countingBalancer{}
 	group, err := kafkago.NewConsumerGroup(kafkago.ConsumerGroupConfig{
@@ -93,7 +92,6 @@ func within(limit time.Duration, call func()) {
 	select {
 	case <-done:
 	case <-time.After(limit):
-		slog.Debug("gave up waiting for Kafka", "after", limit)
 	}
 }
 

@@ -53,11 +53,11 @@ func (c *Cluster) fetch(ctx context.Context, topic string, from offsets, wait ti
 	if err != nil {
 		return nil, err
 	}
-	byLeader := map[int][]fetch.RequestPartition{}
+	byLeader := map[kafkago.Broker][]fetch.RequestPartition{}
 	// Whichever comes first may use up the reply, so each must get its turn.
 	for _, i := range rand.Perm(len(partitions)) {
 		if offset, wanted := from[partitions[i].ID]; wanted {
-			leader := partitions[i].Leader.ID
+			leader := partitions[i].Leader
 			byLeader[leader] = append(byLeader[leader], fetch.RequestPartition{Partition: int32(partitions[i].ID),
 				FetchOffset: offset, PartitionMaxBytes: fetchBytes, CurrentLeaderEpoch: -1, LogStartOffset: -1})
 		}

@@ -20,7 +20,7 @@ const sourceKafka = "kafka"
 
 // WorkerOptions are the settings that both kinds of worker share.
 type WorkerOptions struct {
-	// Drain ends the worker once its group has committed what the topic held at the start.
+	// Drain ends the worker once its group has committed all that was published before it started.
 	Drain bool
 	// SkipLost goes on past messages that the topic no longer holds.
 	SkipLost bool
