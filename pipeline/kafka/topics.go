@@ -71,6 +71,12 @@ func (c *Cluster) awaitLeaders(ctx context.Context) {
 				return nil
 			}
 		}
+		// A new cluster makes its own offsets topic when it is first asked about a group.
+		if reply, _ := c.client.OffsetFetch(ctx, &kafkago.OffsetFetchRequest{GroupID: c.parseGroup()}); reply != nil {
+			if code, _ := errors.AsType[kafkago.Error](reply.Error); code.Temporary() {
+				return nil
+			}
+		}
 		return errDone
 	})
 }
