@@ -30,27 +30,32 @@ func (s *Store) learnCluster(ctx context.Context, server driver.Conn) error {
 	return nil
 }
 
-// checkNoneWiped refuses a cluster in which one server has rows and another has
-// lost its tables. Made again, they would be empty behind the cursors that survive.
-func (s *Store) checkNoneWiped(ctx context.Context, servers []driver.Conn) error {
-	// Rows are counted first. Another worker may be migrating, but it writes
-	// none until every table is on every server.
-	var stored uint64
-	var locals []string
+// checkClusterIsNew looks at every server before tables are made, since only one
+// was asked for its version. Another may hold a database of its own,
+// which would be replaced, or cursors that are ahead of a server that was wiped.
+func (s *Store) checkClusterIsNew(ctx context.Context, servers []driver.Conn) error {
+	var names, locals []string
 	for _, table := range schemas.Tables {
-		locals = append(locals, s.layout.Local(table))
+		names, locals = append(names, table.Name), append(locals, s.layout.Local(table))
 	}
-	const from = " FROM system.tables WHERE database = currentDatabase() AND has($1, name)"
+	const from = " FROM system.tables WHERE database = currentDatabase()"
+	// Rows are counted before tables. Another worker may be migrating, but it
+	// writes none until every table is on every server.
+	var stored uint64
 	for _, server := range servers {
-		var rows uint64
-		if err := server.QueryRow(ctx, "SELECT sum(ifNull(total_rows, 0))"+from, locals).Scan(&rows); err != nil {
+		var unsharded, rows uint64
+		err := server.QueryRow(ctx, "SELECT countIf(has($1, name) AND engine != 'Distributed'), sumIf(ifNull(total_rows, 0), has($2, name))"+from, names, locals).Scan(&unsharded, &rows)
+		if err != nil {
 			return err
+		}
+		if unsharded > 0 {
+			return s.notClusteredError()
 		}
 		stored += rows
 	}
 	for i := 0; stored > 0 && i < len(servers); i++ {
 		var tables uint64
-		if err := servers[i].QueryRow(ctx, "SELECT count()"+from, locals).Scan(&tables); err != nil {
+		if err := servers[i].QueryRow(ctx, "SELECT countIf(has($1, name))"+from, locals).Scan(&tables); err != nil {
 			return err
 		}
 		if tables < uint64(len(locals)) {
@@ -58,4 +63,8 @@ func (s *Store) checkNoneWiped(ctx context.Context, servers []driver.Conn) error
 		}
 	}
 	return nil
+}
+
+func (s *Store) notClusteredError() error {
+	return schemaError{fmt.Errorf("database %s was made without a cluster: remove cluster= from the DSN, or name a new database", s.options.Auth.Database)}
 }

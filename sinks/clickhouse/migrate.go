@@ -2,6 +2,7 @@ package clickhouse
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -52,7 +53,7 @@ func (s *Store) checkTables(ctx context.Context) error {
 		}
 	}
 	if s.sharded = engines[slices.Index(names, schemas.Observations.Name)] == "Distributed"; !s.sharded && s.layout.Cluster != "" {
-		return schemaError{fmt.Errorf("database %s was made without a cluster: remove cluster= from the DSN, or name a new database", s.options.Auth.Database)}
+		return s.notClusteredError()
 	}
 	return nil
 }
@@ -66,9 +67,12 @@ func (s *Store) migrate(ctx context.Context, from uint32, id string) (string, er
 		return "", err
 	}
 	if from == 0 && s.layout.Cluster != "" {
-		if err := s.checkNoneWiped(ctx, servers); err != nil {
+		if err := s.checkClusterIsNew(ctx, servers); err != nil {
 			return "", err
 		}
+	}
+	if s.sharded && s.layout.Cluster == "" {
+		return "", schemaError{errors.New("this database needs an upgrade on every server of its cluster: run `mergehouse status` once with them all and cluster=NAME in --clickhouse")}
 	}
 	for _, step := range schemas.Migration(from, s.layout) {
 		var group errgroup.Group

@@ -128,3 +128,19 @@ func TestClusterMustBeNamedWhole(t *testing.T) {
 		}
 	}
 }
+
+// The cluster's tables have the names that one server's have, and would replace them.
+func TestClusterLeavesOneServersDatabaseAlone(t *testing.T) {
+	t.Parallel()
+	pair := startShards(t)
+	rig.MustRun(t, "backfill", eventFile(t, history("example/project", 5)), "--clickhouse", pair[0].DSN)
+	sql(t, pair[1].HTTP, "CREATE DATABASE mergehouse")
+	for _, dsn := range []string{pair.dsn(t, "mergehouse", 0, 1), pair.dsn(t, "mergehouse", 1, 0)} {
+		if result := rig.Run(t, "status", "--clickhouse", dsn); result.Status != 1 || !strings.Contains(result.Stderr, "made without a cluster") {
+			t.Errorf("status %d\n%s", result.Status, result.Stderr)
+		}
+	}
+	if got := sql(t, pair[0].HTTP, "SELECT count() FROM mergehouse.landings"); got != "5" {
+		t.Errorf("%s of 5 landings are left", got)
+	}
+}
