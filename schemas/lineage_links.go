@@ -109,7 +109,7 @@ FROM (
         -- A change with no reference may still name its target in its title.
         multiIf(
             match(refs, '(^|\x1e)(reverts|cherry_picks)\x1f'),
-            arraySlice(arrayFilter(r -> r[1] IN ('reverts', 'cherry_picks') AND r[2] IN ('', repo), $refs), 1, 200),
+            arraySlice(arrayDistinct(arrayFilter(r -> r[1] IN ('reverts', 'cherry_picks') AND r[2] IN ('', repo), $refs)), 1, 200),
             is_revert OR is_reland,
             [[if(is_reland, 'relands', 'reverts'), '', extract(title, '(?i)^' || ` + undoingSQL + ` || '(?:back |the |changes (?:in|from|of) |pr |merge |pull request |")*#?(\\d+)(?:\\W*$|\\W\\W)'), '',
                 extract(title, '(?i)^' || ` + undoingSQL + ` || '"?(.*?)(?: \\(#\\d+\\))?"?$')]],
