@@ -8,6 +8,8 @@ import (
 const (
 	noQueue   = "No change here came through a merge queue."
 	noBatches = "Needs a queue that names its batches, such as bors or the Kubernetes submit queue."
+	// busiestBranches leaves out release branches, whose pauses mean nothing.
+	busiestBranches = "(SELECT repo, branch FROM changes GROUP BY repo, branch ORDER BY count() DESC, branch LIMIT 1 BY repo)"
 	// batchLabel names a group of changes by its `size`, which stops at 10.
 	batchLabel = `multiIf(size = 1, 'Alone', size = 10, '10+', toString(size)) AS "Batch size"`
 )
@@ -50,7 +52,7 @@ SELECT toUInt8((intDiv(toUInt32(merged_at), 3600) + 72) % 168) AS of_week, count
 FROM changes WHERE merged_at > 0 GROUP BY of_week
 ) ARRAY JOIN range(7) AS day GROUP BY day ORDER BY day`},
 		{Title: "Longest stalls", Kind: Table, Duration: "Pause", Missing: "No queued change came after a pause of an hour or more.",
-			Description: "The queued changes that ended the longest pauses on their branch. History cannot tell a stall from a quiet spell.",
-			SQL:         listOf("changes WHERE is_queued AND idle_hours > 0", "idle_hours DESC", `idle_hours * 3600 AS "Pause"`)},
+			Description: "The queued changes that ended the longest pauses on a repository's busiest branch. History cannot tell a stall from a quiet spell.",
+			SQL:         listOf("changes WHERE is_queued AND idle_hours > 0 AND (repo, branch) IN "+busiestBranches, "idle_hours DESC", `idle_hours * 3600 AS "Pause"`)},
 	}}
 }

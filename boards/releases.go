@@ -22,7 +22,7 @@ func releases() Board {
 			SQL:         medianOf(releaseSeconds)},
 		{Title: "Not yet released", Kind: Figure, Missing: "No repository in this selection has a tag.",
 			Description: "Changes that no tag holds, in repositories that have tags.",
-			SQL: `SELECT sumOrNull(first_tag = '') FROM changes WHERE merged_at > 0 AND repo IN (SELECT repo FROM of_repos WHERE first_tag != '')`},
+			SQL:         `SELECT sumOrNull(first_tag = '') FROM changes WHERE merged_at > 0 AND repo IN (SELECT repo FROM of_repos WHERE first_tag != '')`},
 		{Title: "Need action", Kind: Figure, Missing: noNotes,
 			Description: "Changes that ask users to act, or are marked as breaking.",
 			SQL:         "SELECT sumOrNull(action_required) FROM changes WHERE action_required OR note_state IN ('text', 'none', 'empty')"},

@@ -81,7 +81,10 @@ var snapshotColumns = []Column{
 // SnapshotRowsQuery folds the changes and backports of the repositories that a
 // subquery lists, with the columns of [SnapshotTable].
 func SnapshotRowsQuery(repos string) string {
-	return View{Columns: snapshotColumns, From: strings.ReplaceAll(snapshotRowsSQL, "$repos", repos)}.Select()
+	// Reading the views reverts and backports would fold and link once for each.
+	linked := linkedChanges("is_revert OR notEmpty(targets) OR length(placings) > 1", "sha", "branch", "merged_at", "refs", "placings")
+	from := strings.NewReplacer("$repos", repos, "$linked", linked, "$copies", copies).Replace(snapshotRowsSQL)
+	return View{Columns: snapshotColumns, From: from}.Select()
 }
 
 var snapshotRepos = View{

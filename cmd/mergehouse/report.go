@@ -41,7 +41,9 @@ It covers all that is stored when it starts, or only the repositories that you n
 			if err != nil {
 				return err
 			}
+			notice := time.AfterFunc(5*time.Second, func() { fmt.Fprintln(os.Stderr, "Still preparing the rows of the repositories that have changed.") })
 			snapshot, err := store.CurrentSnapshot(ctx)
+			notice.Stop()
 			if err != nil {
 				return err
 			}

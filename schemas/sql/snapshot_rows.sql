@@ -4,15 +4,16 @@
     FROM merges WHERE repo IN ($repos)
 ) AS changes
 LEFT JOIN (
-    SELECT assumeNotNull(reverted_change_id) AS change_id, min(merged_at) AS reverted_at
-    FROM reverts WHERE repo IN ($repos) AND NOT is_reland AND reverted_change_id IS NOT NULL GROUP BY change_id
-) AS reverted USING (change_id)
-LEFT JOIN (
-    -- A cherry-pick of several changes is one backport, as late as the oldest of them.
-    SELECT change_id, groupArray(('backport', branch, copied_at, original_at)) AS copies
+    SELECT change_id, minIf(happened_at, event = 'revert') AS reverted_at,
+        groupArrayIf((event, branch, happened_at, original_at), event = 'backport') AS backports
     FROM (
-        SELECT change_id, branch, max(merged_at) AS copied_at, min(original_merged_at) AS original_at
-        FROM backports WHERE repo IN ($repos) GROUP BY change_id, branch
+        -- A cherry-pick of several changes is one backport, as late as the oldest of them.
+        SELECT effect.1 AS event, effect.2 AS change_id, effect.3 AS branch, min(effect.4) AS happened_at, min(effect.5) AS original_at
+        FROM $linked ARRAY JOIN arrayConcat(
+            arrayMap(l -> ('revert', l.2.change_id, '', change.merged_at, NULL),
+                arrayFilter(l -> l.1 = 'reverts' AND change.is_revert AND NOT change.is_reland, links)),
+            arrayMap(c -> ('backport', change.change_id, c.3, c.4, if(c.1.1 = '', NULL, c.1.2.merged_at)), $copies)) AS effect
+        WHERE repo IN ($repos) GROUP BY event, change_id, branch
     ) GROUP BY change_id
-) AS copied USING (change_id)
-ARRAY JOIN arrayPushFront(copies, ('change', branch, merged_at, NULL)) AS landing
+) AS effects USING (change_id)
+ARRAY JOIN arrayPushFront(backports, ('change', branch, merged_at, NULL)) AS landing

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/mergehouse/mergehouse/schemas"
+	"github.com/mergehouse/mergehouse/test/sample"
 )
 
 const snapshotChanges = "SELECT repo, title FROM snapshot WHERE kind = 'change'"
@@ -69,4 +70,22 @@ func TestSnapshotCatchesUpInBoundedSteps(t *testing.T) {
 	db.expect("SELECT repo FROM snapshot WHERE kind = 'receipt' AND taken_at = 0", "o/b", "o/c")
 	db.refresh()
 	db.expect(snapshotChanges, "o/a A", "o/b B", "o/c C")
+}
+
+func TestSnapshotAgreesWithTheViews(t *testing.T) {
+	t.Parallel()
+	db := newDatabase(t)
+	db.load(slices.Collect(sample.Events(sample.EventOptions{Options: sample.Options{Changes: 1000}, Repositories: 2, Pulls: true}))...)
+	db.refresh()
+	for snapshot, view := range map[string]string{
+		"SELECT repo, pr, person, merged_at FROM snapshot WHERE kind = 'change'":          "SELECT repo, ifNull(pr, 0), person, merged_at FROM merges",
+		"SELECT repo, pr, revert_seconds FROM snapshot WHERE revert_seconds >= 0":         "SELECT repo, reverted_pr, merged_at - reverted_merged_at FROM reverts WHERE NOT is_reland",
+		"SELECT repo, pr, branch, backport_seconds FROM snapshot WHERE kind = 'backport'": "SELECT repo, pr, branch, merged_at - original_merged_at FROM backports",
+	} {
+		want := db.rows(view)
+		if len(want) == 0 {
+			t.Errorf("the history has nothing for %s", view)
+		}
+		db.expect(snapshot, want...)
+	}
 }
