@@ -34,7 +34,7 @@ func githubMerge(m *message) {
 	}
 
 	switch {
-	case StartsMessage(m.rest):
+	case isBanner(m.rest):
 		readSubmitQueue(c, m.rest)
 	case m.rest == "Auto commit by PR queue bot":
 	case !fromHead && len(rest) > 1: // "Merge PR #12: Title"

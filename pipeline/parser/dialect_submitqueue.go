@@ -15,6 +15,13 @@ const (
 // StartsMessage reports whether a line is the banner of the Kubernetes submit
 // queue, which is all that separates the messages of a text dump.
 func StartsMessage(line string) bool {
+	return strings.HasPrefix(line, "Automatic") && isBanner(plainSpaces(line))
+}
+
+// plainSpaces undoes the no-break spaces of text copied from a web page.
+func plainSpaces(text string) string { return strings.ReplaceAll(text, "\u00a0", " ") }
+
+func isBanner(line string) bool {
 	rest, found := strings.CutPrefix(line, queueBanner)
 	if !found {
 		return false
@@ -51,7 +58,7 @@ func readSubmitQueue(c *schemas.Change, text string) {
 // readDump reads one message of a text dump, which has lost its subject. Text
 // with no banner names no change.
 func (m *message) readDump(text string) {
-	if text = cleanText(text); StartsMessage(text) {
+	if text = cleanText(plainSpaces(text)); isBanner(text) {
 		readSubmitQueue(m.add(dialectSubmitQueue, "", 0), text)
 	}
 }

@@ -43,6 +43,20 @@ func TestPull(t *testing.T) {
 	}
 }
 
+func TestStartsMessage(t *testing.T) {
+	for line, want := range map[string]bool{
+		"Automatic merge from submit-queue":                              true,
+		"Automatic\u00a0merge from submit-queue.\r":                      true,
+		"Automatic merge from submit-queue (batch tested with PRs 1, 2)": true,
+		"Automatic merge from submit-queue was slow":                     false,
+		"> Automatic merge from submit-queue":                            false,
+	} {
+		if parser.StartsMessage(line) != want {
+			t.Errorf("%q: want %t", line, want)
+		}
+	}
+}
+
 func TestEventsWithoutTextGiveNothing(t *testing.T) {
 	for _, kind := range []schemas.Kind{schemas.KindCommit, schemas.KindPull, schemas.KindText, schemas.KindTag, "new"} {
 		if changes := newParser(t).Parse(&schemas.Event{Kind: kind}); changes != nil {

@@ -71,6 +71,10 @@
   want:
     - {dialect: submit-queue, number: null, forge: null, author: null, title: Title, batch: [4, 5], teams: [other/reviewers],
        refs: ["closes #1", "relates #2", "closes other/app#3", "closes other/app#6", "relates other/app#7"]}
+- name: a dump with no-break spaces
+  kind: text
+  message: "Automatic merge\u00a0from submit-queue\nTitle\nFixes\u00a0#1"
+  want: [{refs: ["closes #1"]}]
 - name: text with no banner
   kind: text
   message: "Automatic merge from submit-queue was slow today"
