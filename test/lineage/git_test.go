@@ -83,11 +83,12 @@ func (c comparison) compareTags() {
 		if want := c.first(c.landings[id]); got != want {
 			c.t.Errorf("%s: first_tag is %q, and git says %q", c.landings[id], got, want)
 		}
-		if len(tags) == 0 {
+		switch {
+		case len(tags) == 0:
 			unreleased++
-		} else if got == tags[0] {
+		case got == tags[0]:
 			oldest++
-		} else {
+		default:
 			c.t.Logf("%s: first_tag is %s, though %s, which descends from it, is dated no later", c.landings[id], got, tags[0])
 		}
 		if !slices.Equal(copies[id], c.landings[id]) {
