@@ -171,6 +171,8 @@ func dashboardTargets(t *testing.T, grafana service) (targets []target) {
 
 func TestDeployDashboardsFindTheirDataSources(t *testing.T) {
 	grafana := composeServices(t, newEnvFile(t))["grafana"]
+	_, err := os.Stat(grafana.hostPath(t, grafana.Environment["GF_DASHBOARDS_DEFAULT_HOME_DASHBOARD_PATH"]))
+	must(t, err)
 	types := map[string]string{}
 	for _, source := range dataSources(t, grafana) {
 		types[source.UID] = source.Type

@@ -51,6 +51,8 @@ func TestGrafanaUserOnlyReadsTheTables(t *testing.T) {
 	if landed != 30 {
 		t.Errorf("read %d landings, want 30", landed)
 	}
+	// The report runs the dashboards' panels.
+	rig.MustRun(t, "report", "--out", filepath.Join(t.TempDir(), "report.html"), "--clickhouse", login(server.DSN, "for-this-test"))
 	if _, err := trySQL(login(server.HTTP, ""), "SELECT 1"); err == nil {
 		t.Error("logged in with no password")
 	}
