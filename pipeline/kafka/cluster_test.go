@@ -30,7 +30,7 @@ func must(t *testing.T, err error) {
 func open(t *testing.T, config Config) (*Cluster, error) {
 	t.Helper()
 	config.TopicPrefix = kafkarig.Prefix()
-	cluster, err := New(config, time.Minute)
+	cluster, err := New(config, 3*time.Minute)
 	must(t, err)
 	t.Cleanup(cluster.Close)
 	return cluster, cluster.CreateTopics(t.Context())
@@ -83,6 +83,39 @@ func TestOnARealBroker(t *testing.T) {
 			must(t, err)
 			test(t, cluster)
 		})
+	}
+}
+
+func TestThreeBrokersLoseOne(t *testing.T) {
+	first := kafkarig.Start(t, kafkarig.Options{})
+	config := Config{Brokers: []string{first.Addr}}
+	_, err := open(t, config) // leaves the groups' offsets on the broker that stays
+	must(t, err)
+	kafkarig.Start(t, kafkarig.Options{Join: first})
+	third := kafkarig.Start(t, kafkarig.Options{Join: first})
+	cluster, err := open(t, config)
+	must(t, err)
+	partitions, err := cluster.partitions(t.Context(), cluster.events)
+	must(t, err)
+	if replicas := len(partitions[0].Replicas); replicas != 3 {
+		t.Fatalf("a partition has %d replicas", replicas)
+	}
+	missing := map[string]bool{}
+	for round := range 2 {
+		var events []schemas.Event
+		for i := range 200 {
+			event := textEvent(fmt.Sprint(round, "/", i))
+			event.Repo, missing[event.Text] = fmt.Sprint("example/", i), true
+			events = append(events, event)
+		}
+		must(t, cluster.Publisher().Write(t.Context(), events))
+		third.Kill()
+	}
+	for _, event := range deliver(t, cluster, wrap) {
+		delete(missing, event.Text)
+	}
+	if len(missing) > 0 {
+		t.Errorf("lost %v", missing)
 	}
 }
 

@@ -3,6 +3,7 @@
 package kafkarig
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -12,6 +13,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -34,23 +36,25 @@ type Options struct {
 	Properties []string
 	// FormatArgs are added to `kafka-storage format`, such as --add-scram.
 	FormatArgs []string
+	// Join is the first broker of a cluster to add this one to.
+	Join *Broker
 }
 
-// Broker is one node that is its own controller.
+// Broker is one node. The first of a cluster is also its controller.
 type Broker struct {
 	// Addr is the plain listener, and Addrs has the others by name.
 	Addr  string
 	Addrs map[string]string
 
 	dir, classPath string
+	clusterID      string
+	nodes          int
 	pid            int
 	leash          io.Closer
 	exited         chan struct{}
 }
 
 var baseProperties = []string{
-	"process.roles=broker,controller",
-	"node.id=1",
 	"controller.listener.names=CONTROLLER",
 	"inter.broker.listener.name=PLAIN",
 	"auto.create.topics.enable=false",
@@ -77,11 +81,11 @@ func Launch(dir string, options Options) (*Broker, error) {
 	if err != nil {
 		return nil, err
 	}
-	broker := &Broker{Addr: options.Addr, Addrs: map[string]string{}, dir: dir, classPath: jars}
+	broker := &Broker{Addr: options.Addr, Addrs: map[string]string{}, dir: dir, classPath: jars, clusterID: rand.Text()[:21] + "A"}
 	if err := broker.configure(options); err != nil {
 		return nil, err
 	}
-	format := append(broker.java("kafka.tools.StorageTool"), "format", "--config", broker.configPath(), "--cluster-id", rand.Text()[:21]+"A")
+	format := append(broker.java("kafka.tools.StorageTool"), "format", "--config", broker.configPath(), "--cluster-id", broker.clusterID)
 	if output, err := exec.Command("java", append(format, options.FormatArgs...)...).CombinedOutput(); err != nil {
 		return nil, fmt.Errorf("format Kafka's storage, which needs Java 17 or later: %w\n%s", err, output)
 	}
@@ -89,8 +93,16 @@ func Launch(dir string, options Options) (*Broker, error) {
 }
 
 func (b *Broker) configure(options Options) error {
-	var listeners, advertised, protocols []string
-	for _, listener := range append(options.Listeners, Listener{Name: "PLAIN", Protocol: "PLAINTEXT"}, Listener{Name: "CONTROLLER", Protocol: "PLAINTEXT"}) {
+	first, roles := cmp.Or(options.Join, b), "broker"
+	wanted := slices.Concat(options.Listeners, []Listener{{Name: "PLAIN", Protocol: "PLAINTEXT"}})
+	if first == b {
+		roles, wanted = "broker,controller", append(wanted, Listener{Name: "CONTROLLER", Protocol: "PLAINTEXT"})
+	}
+	first.nodes++
+	b.clusterID = first.clusterID
+	var listeners, advertised []string
+	protocols := []string{"CONTROLLER:PLAINTEXT"}
+	for _, listener := range wanted {
 		addr := "127.0.0.1:0"
 		if listener.Name == "PLAIN" && b.Addr != "" {
 			addr = b.Addr
@@ -108,12 +120,16 @@ func (b *Broker) configure(options Options) error {
 		b.Addrs[listener.Name] = addr
 		listeners = append(listeners, listener.Name+"://"+addr)
 		advertised = append(advertised, listener.Name+"://"+listener.Advertise)
-		protocols = append(protocols, listener.Name+":"+listener.Protocol)
+		if listener.Name != "CONTROLLER" {
+			protocols = append(protocols, listener.Name+":"+listener.Protocol)
+		}
 	}
 	b.Addr = b.Addrs["PLAIN"]
 	lines := append([]string{
 		"log.dirs=" + filepath.ToSlash(filepath.Join(b.dir, "data")),
-		"controller.quorum.voters=1@" + b.Addrs["CONTROLLER"],
+		"process.roles=" + roles,
+		fmt.Sprint("node.id=", first.nodes),
+		"controller.quorum.voters=1@" + first.Addrs["CONTROLLER"],
 		"listeners=" + strings.Join(listeners, ","),
 		"advertised.listeners=" + strings.Join(advertised, ","),
 		"listener.security.protocol.map=" + strings.Join(protocols, ","),
