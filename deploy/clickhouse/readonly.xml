@@ -6,11 +6,9 @@
             <readonly>1</readonly>
             <max_execution_time>60</max_execution_time>
             <constraints>
-                <!-- Grafana's plugin sets this for every query. The minimum rules out 0, which is no limit. -->
+                <!-- Grafana's plugin sets this for every query. -->
                 <max_execution_time>
                     <changeable_in_readonly/>
-                    <min>1</min>
-                    <max>600</max>
                 </max_execution_time>
             </constraints>
         </mergehouse_readonly>

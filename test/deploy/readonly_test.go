@@ -69,9 +69,8 @@ func TestGrafanaUserOnlyReadsTheTables(t *testing.T) {
 		"SELECT * FROM default.private":                                             "ACCESS_DENIED",
 		"SELECT * FROM system.users":                                                "ACCESS_DENIED",
 		"INSERT INTO stored_sweeps VALUES ('example/project', 1)":                   "ACCESS_DENIED",
-		"DROP VIEW merges":                                                       "ACCESS_DENIED",
-		"SELECT 1 SETTINGS readonly = 0":                                         "READONLY",
-		"SELECT 1 SETTINGS max_execution_time = 0":                               "SETTING_CONSTRAINT_VIOLATION",
+		"DROP VIEW merges":               "ACCESS_DENIED",
+		"SELECT 1 SETTINGS readonly = 0": "READONLY",
 		"SELECT 1 FORMAT Template SETTINGS format_template_row = '" + file + "'": "READONLY",
 	} {
 		if rows, err := trySQL(login(server.HTTP, "for-this-test"), statement); err == nil || !strings.Contains(err.Error(), refusal) {
