@@ -46,7 +46,7 @@ var panelAnswers = map[string][]string{
 	"By bots":                         {"0.143"},
 	"Wait for a review":               {"7200"},
 	"Newcomers and returning authors": {"Jan 1|0|1", "Jan 2|1|1", "Jan 3|0|0", "Jan 4|1|2"},
-	"Concentration":                   {"Jan 1|1|1", "Jan 2|1|0.5", "Jan 3|NULL|NULL", "Jan 4|1|0.333"},
+	"Concentration":                   {"Top 1|0.571"},
 	"Top authors":                     {"author-one|4", "author-three|1", "author-two|1", "deps[bot]|1"},
 	"Companies":                       {"example.com|4", "example.net|1", "example.org|1"},
 	"Top reviewers":                   {"reviewer-one|2", "reviewer-two|1"},

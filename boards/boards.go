@@ -115,6 +115,10 @@ SELECT period_of(merged_at) AS time, quantilesExact(0.5, 0.85)(assumeNotNull(` +
 FROM changes WHERE merged_at > 0 AND ` + column + ` IS NOT NULL GROUP BY time)` + everyPeriod
 }
 
+// inRepo is a key for a column's value within a repository. Grouping by it takes a
+// fraction of the time of grouping by both strings.
+func inRepo(column string) string { return "bitXor(sipHash64(repo), cityHash64(" + column + "))" }
+
 // medianOf is a Figure. It is NULL if no change has the value.
 func medianOf(value string) string {
 	return "SELECT quantileExactOrNull(0.5)(" + value + ") FROM changes"

@@ -5,6 +5,8 @@ const (
 	noReviewers = "Needs GitHub's API, or messages that name reviewers, as Reviewed-by does."
 	// byAuthor has a row for each author, with their total.
 	byAuthor = "(SELECT person, count() AS total FROM changes GROUP BY person HAVING person != '')"
+	// runningTotals is one row: what the busiest author wrote, the two busiest and so on, and what everyone did.
+	runningTotals = "(SELECT arrayCumSum(arrayReverseSort(groupArray(total))) AS running, sum(total) AS everyone FROM " + byAuthor + ")"
 	// mailProviders are domains that say nothing of an employer.
 	mailProviders = `('', 'gmail.com', 'googlemail.com', 'users.noreply.github.com', 'users.noreply.gitlab.com', 'outlook.com', 'hotmail.com', 'live.com',
     'yahoo.com', 'icloud.com', 'me.com', 'mac.com', 'protonmail.com', 'proton.me', 'pm.me', 'fastmail.com', 'hey.com', 'gmx.de', 'gmx.net', 'web.de',
@@ -18,8 +20,7 @@ func people() Board {
 			SQL:         "SELECT nullIf(count(), 0) FROM " + byAuthor},
 		{Title: "Write half of all changes", Kind: Figure, Missing: noAuthors,
 			Description: "The fewest authors who together wrote half.",
-			SQL: `SELECT nullIf(countIf(2 * before < everyone), 0) FROM (
-SELECT sum(total) OVER (ORDER BY total DESC, person) - total AS before, sum(total) OVER () AS everyone FROM ` + byAuthor + ")"},
+			SQL:         "SELECT nullIf(arrayFirstIndex(n -> 2 * n >= everyone, running), 0) FROM " + runningTotals},
 		{Title: "One-time authors", Kind: Figure, Unit: Share, Missing: noAuthors,
 			Description: "The share of authors with a single change.",
 			SQL:         "SELECT avgOrNull(total = 1) FROM " + byAuthor},
@@ -31,17 +32,18 @@ SELECT sum(total) OVER (ORDER BY total DESC, person) - total AS before, sum(tota
 			SQL:         medianOf("review_seconds")},
 
 		{Title: "Newcomers and returning authors", Kind: Timeline, Axis: "Authors", Missing: noDates,
-			Description: "A newcomer's first change in the chosen repositories landed in that period.",
-			SQL: `SELECT time, countIf(NOT is_new) AS "Returning", countIf(is_new) AS "Newcomers" FROM (
-SELECT time, is_selected, first_at = min(first_at) OVER (PARTITION BY person) AS is_new FROM (
-SELECT person, period_of(merged_at) AS time, merged_at BETWEEN span.1 AND span.2 AS is_selected, min(merged_at) AS first_at
-FROM history WHERE merged_at > 0 AND person != '' GROUP BY ALL)
-) WHERE is_selected` + everyPeriod},
-		{Title: "Concentration", Kind: Trend, Unit: Share, Axis: "Share of changes", Missing: noDates,
-			Description: "How much of each period's work its busiest authors did.",
-			SQL: `SELECT time, toNullable(arraySum(arrayResize(arrayReverseSort(groupArray(total)), 5)) / sum(total)) AS "Top five authors",
-    toNullable(max(total) / sum(total)) AS "Top author" FROM (
-SELECT period_of(merged_at) AS time, count() AS total FROM changes WHERE merged_at > 0 AND person != '' GROUP BY time, person)` + everyPeriod},
+			Description: "A newcomer has no earlier change in the chosen repositories.",
+			// A bit for each period takes a tenth of the time of a group for each author and period.
+			SQL: `SELECT toDateTime(period_of(span.1) + toInterval(toUInt8(bar), period), 'UTC') AS time, returning AS "Returning", newcomers AS "Newcomers" FROM (
+SELECT bar, countIf(bar != first_bar) AS returning, countIf(bar = first_bar) AS newcomers FROM (
+SELECT groupBitOrIf(bitShiftLeft(toUInt128(1), toUInt8(dateDiff(period, span.1, merged_at))), merged_at >= span.1) AS bars,
+    if(min(merged_at) < span.1, -1, dateDiff(period, span.1, min(merged_at))) AS first_bar
+FROM history WHERE merged_at > 0 AND merged_at <= span.2 GROUP BY person HAVING person != ''
+) ARRAY JOIN bitPositionsToArray(bars) AS bar GROUP BY bar ORDER BY bar WITH FILL) ORDER BY time`},
+		{Title: "Concentration", Kind: Histogram, Unit: Share, Axis: "Share of changes", Categories: "Busiest authors", Missing: noAuthors,
+			Description: "How much of the work the busiest authors did together.",
+			SQL: `SELECT concat('Top ', toString(n)) AS "Authors", running[n] / everyone AS "Share"
+FROM ` + runningTotals + ` ARRAY JOIN arrayFilter(n -> n <= length(running), [1, 5, 20, 100, 500]) AS n ORDER BY n`},
 		{Title: "Top authors", Kind: Ranking, Missing: noAuthors,
 			Description: "By changes written. Whoever merged a change is not its author.",
 			SQL:         topOf("person", "Author", "person != ''")},

@@ -8,13 +8,13 @@ import (
 const (
 	noQueue   = "No change here came through a merge queue."
 	noBatches = "Needs a queue that names its batches, such as bors or the Kubernetes submit queue."
-	// busiestBranches leaves out release branches, whose pauses mean nothing.
-	busiestBranches = "(SELECT repo, branch FROM changes GROUP BY repo, branch ORDER BY count() DESC, branch LIMIT 1 BY repo)"
 	// batchLabel names a group of changes by its `size`, which stops at 10.
 	batchLabel = `multiIf(size = 1, 'Alone', size = 10, '10+', toString(size)) AS "Batch size"`
 )
 
 func queue() Board {
+	// Pauses on release branches mean nothing.
+	onBusiestBranch := inRepo("branch") + " IN (SELECT " + inRepo("branch") + " FROM changes GROUP BY 1 ORDER BY count() DESC, 1 LIMIT 1 BY any(repo))"
 	var hours []string
 	for hour := range 24 {
 		hours = append(hours, fmt.Sprintf(`sumIf(total, of_week = day * 24 + %d) AS "%02[1]d"`, hour))
@@ -53,6 +53,6 @@ FROM changes WHERE merged_at > 0 GROUP BY of_week
 ) ARRAY JOIN range(7) AS day GROUP BY day ORDER BY day`},
 		{Title: "Longest stalls", Kind: Table, Duration: "Pause", Missing: "No queued change came after a pause of an hour or more.",
 			Description: "The queued changes that ended the longest pauses on a repository's busiest branch. History cannot tell a stall from a quiet spell.",
-			SQL:         listOf("changes WHERE is_queued AND idle_hours > 0 AND (repo, branch) IN "+busiestBranches, "idle_hours DESC", `idle_hours * 3600 AS "Pause"`)},
+			SQL:         listOf("changes WHERE is_queued AND idle_hours > 0 AND "+onBusiestBranch, "idle_hours DESC", `idle_hours * 3600 AS "Pause"`)},
 	}}
 }

@@ -16,7 +16,7 @@ func releases() Board {
 	return Board{"releases", "Releases", "What shipped, how soon, and what its users must be told.", []Panel{
 		{Title: "Releases", Kind: Figure, Missing: noReleases,
 			Description: "Tags that were the first to hold a change.",
-			SQL:         "SELECT nullIf(count(), 0) FROM (SELECT repo, first_tag FROM changes WHERE first_tag != '' GROUP BY ALL)"},
+			SQL:         "SELECT nullIf(uniqExact(" + inRepo("first_tag") + "), 0) FROM changes WHERE first_tag != ''"},
 		{Title: "Merge to release", Kind: Figure, Unit: Seconds, Missing: noReleases,
 			Description: "The median wait for a first tag.",
 			SQL:         medianOf(releaseSeconds)},
@@ -39,9 +39,9 @@ func releases() Board {
 				"pr > 0 AND note_state != 'unknown' AND "+takesNotes)},
 		{Title: "Latest releases", Kind: Table, Duration: "Longest wait", Missing: noReleases,
 			Description: "The selected changes that each was the first to hold, and the longest that one waited.",
-			SQL: `SELECT toString(toDate(max(released_at))) AS "Released", concat(repo, ' ', first_tag) AS "Release", count() AS "Changes",
+			SQL: `SELECT toString(toDate(max(released_at))) AS "Released", concat(any(repo), ' ', any(first_tag)) AS "Release", count() AS "Changes",
     nullIf(countIf(note_state = 'text'), 0) AS "Notes", countIf(is_revert) AS "Reverts", max(` + releaseSeconds + `) AS "Longest wait"
-FROM changes WHERE first_tag != '' GROUP BY repo, first_tag ORDER BY max(released_at) DESC, repo, first_tag DESC LIMIT 10`},
+FROM changes WHERE first_tag != '' GROUP BY ` + inRepo("first_tag") + ` ORDER BY max(released_at) DESC, "Release" DESC LIMIT 10`},
 		{Title: "Backports by branch", Kind: Table, Duration: "Delay", Missing: noBackports,
 			Description: "The ten branches that had one last, with the median delay after the original.",
 			SQL: `SELECT toString(toDate(max(merged_at))) AS "Latest", concat(repo, ' ', if(branch = '', '(only in a tag)', branch)) AS "Branch", count() AS "Backports",
