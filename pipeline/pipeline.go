@@ -43,6 +43,10 @@ type Cursor struct {
 	UpdatedAt time.Time `json:"updated_at"`
 }
 
+// FileCursor begins the key of a file's cursor. One with no Repo may cover any
+// repository, so `forget` drops those too.
+const FileCursor = "file:"
+
 // CursorStore keeps cursors with the destination, so that neither outlives the other.
 type CursorStore interface {
 	// Cursors returns the newest cursor of each key.

@@ -39,7 +39,9 @@ type Totals struct {
 	// Undescribed counts, by repository, GitHub pull requests whose commits hold
 	// only a title. It leaves out repositories that had events from GitHub too.
 	Undescribed map[string]int
-	Retracted   int
+	// Pulls are the changes that came from a forge. Git may have had them too.
+	Pulls     int
+	Retracted int
 
 	Skipped     map[string]int
 	DeadLetters int
@@ -85,8 +87,10 @@ func (t *Tally) count(records []schemas.Record) {
 				add(&t.totals.Undescribed, event.Repo, 1)
 			}
 		}
-		if event.Kind == schemas.KindPull && (t.totals.Undescribed[event.Repo] > 0 || len(t.reported) < maxReported) {
-			add(&t.reported, event.Repo, 1)
+		if event.Kind == schemas.KindPull {
+			if t.totals.Pulls++; t.totals.Undescribed[event.Repo] > 0 || len(t.reported) < maxReported {
+				add(&t.reported, event.Repo, 1)
+			}
 		}
 	}
 }

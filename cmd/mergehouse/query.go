@@ -9,7 +9,6 @@ import (
 	"io"
 	"os"
 	"strings"
-	"time"
 
 	ch "github.com/ClickHouse/clickhouse-go/v2"
 	"github.com/spf13/cobra"
@@ -131,13 +130,9 @@ func (a *app) query(ctx context.Context, statement string, parameters map[string
 	if err != nil {
 		return err
 	}
-	options, err := clickhouse.ParseDSN(dsn)
+	options, err := clickhouse.QueryOptions(dsn)
 	if err != nil {
 		return err
-	}
-	delete(options.Settings, "cluster") // that is for making tables, and is no setting
-	if options.ReadTimeout == 0 {
-		options.ReadTimeout = 24 * time.Hour // it limits the whole result, not one read
 	}
 	conn, err := ch.Open(options)
 	if err != nil {

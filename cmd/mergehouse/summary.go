@@ -63,6 +63,8 @@ func (a *app) printSummary(w io.Writer, tally *pipeline.Tally, took time.Duratio
 		fmt.Fprintf(&text, "Nothing new (%s).\n", took)
 	case a.kafka.enabled():
 		fmt.Fprintf(&text, "Published %s in %s.\n", count(int(events), "event"), took)
+	case totals.Pulls > 0 && totals.Pulls < changes:
+		fmt.Fprintf(&text, "Read %s and %s in %s. Those that are the same make one row.\n", count(changes-totals.Pulls, "change"), count(totals.Pulls, "pull request"), took)
 	default:
 		fmt.Fprintf(&text, "Read %s in %s.\n", count(changes, "change"), took)
 	}

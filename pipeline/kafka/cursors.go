@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 
 	kafkago "github.com/segmentio/kafka-go"
@@ -110,7 +111,7 @@ func (s *CursorStore) Forget(ctx context.Context, repo string) error {
 	}
 	var tombstones []outgoing
 	for _, cursor := range cursors {
-		if cursor.Repo == repo {
+		if cursor.Repo == repo || (cursor.Repo == "" && strings.HasPrefix(cursor.Key, pipeline.FileCursor)) {
 			tombstones = append(tombstones, outgoing{key: cursor.Key})
 		}
 	}

@@ -4,6 +4,7 @@ package pipelinetest
 import (
 	"context"
 	"maps"
+	"reflect"
 	"slices"
 	"sync"
 	"testing"
@@ -58,6 +59,9 @@ func checkRoundTrip(t testing.TB, event *schemas.Event) {
 	decoded, err := schemas.DecodeEvent(encoded)
 	if err != nil {
 		t.Fatalf("the source emitted a bad event: %v\n%.500s", err, encoded)
+	}
+	if reflect.DeepEqual(*event, decoded) { // far quicker, but tells equal times apart
+		return
 	}
 	if diff := cmp.Diff(*event, decoded); diff != "" {
 		t.Fatalf("an event changes on its way through JSON (-emitted +decoded):\n%s", diff)

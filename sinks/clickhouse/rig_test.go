@@ -78,7 +78,7 @@ func (d database) exec(statement string) {
 func (d database) rows(query string) []string {
 	d.t.Helper()
 	var rows []string
-	const render = `SELECT arraySort(groupArray(replaceAll(trimRight(formatRow('TSVRaw', *), '\n'), '\t', ' '))) FROM (%s) SETTINGS format_tsv_null_representation = 'NULL'`
+	const render = `SELECT arraySort(groupArray(arrayStringConcat(array(* APPLY (x -> ifNull(toString(x), 'NULL'))), ' '))) FROM (%s)`
 	if err := d.Conn().QueryRow(d.t.Context(), fmt.Sprintf(render, query)).Scan(&rows); err != nil {
 		d.t.Fatalf("%s: %v", query, err)
 	}

@@ -3,6 +3,7 @@
 package clickhouse
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -32,11 +33,22 @@ type Store struct {
 	rows    schemas.Rows
 }
 
-// ParseDSN reads a DSN as every command does. Its errors never quote the password.
-func ParseDSN(dsn string) (*ch.Options, error) {
-	options, err := ch.ParseDSN(dsn)
-	if err != nil || len(options.Addr) == 0 {
-		return nil, errors.New("the ClickHouse DSN is not like clickhouse://user:password@host:9000/database (percent-encode special characters in the password)")
+// longRead replaces the client's five minutes, which limit a whole result and not one read.
+const longRead = 24 * time.Hour
+
+// QueryOptions reads a DSN for a client that only asks questions, however long they take.
+func QueryOptions(dsn string) (*ch.Options, error) {
+	options, _, err := parseDSN(dsn)
+	if err == nil {
+		options.ReadTimeout = cmp.Or(options.ReadTimeout, longRead)
+	}
+	return options, err
+}
+
+// parseDSN never quotes the password in an error.
+func parseDSN(dsn string) (options *ch.Options, layout schemas.Layout, err error) {
+	if options, err = ch.ParseDSN(dsn); err != nil || len(options.Addr) == 0 {
+		return nil, layout, errors.New("the ClickHouse DSN is not like clickhouse://user:password@host:9000/database (percent-encode special characters in the password)")
 	}
 	if options.Auth.Database == "" {
 		options.Auth.Database = DefaultDatabase
@@ -47,22 +59,22 @@ func ParseDSN(dsn string) (*ch.Options, error) {
 	if options.Compression == nil && !allLoopback(options.Addr) {
 		options.Compression = &ch.Compression{Method: ch.CompressionLZ4}
 	}
-	return options, nil
+	if cluster, found := options.Settings["cluster"]; found {
+		layout.Cluster = fmt.Sprint(cluster)
+		delete(options.Settings, "cluster")
+	}
+	return options, layout, nil
 }
 
 // Open connects, and creates or migrates the tables if they need it. The DSN's
 // `cluster` parameter spreads new tables over that cluster.
 func Open(ctx context.Context, dsn string) (*Store, error) {
-	options, err := ParseDSN(dsn)
+	options, layout, err := parseDSN(dsn)
 	if err != nil {
 		return nil, err
 	}
-	store := &Store{options: options}
-	if cluster, found := options.Settings["cluster"]; found {
-		store.layout.Cluster = fmt.Sprint(cluster)
-		delete(options.Settings, "cluster")
-	}
-	if store.conn, err = store.connect(options.Auth.Database, options.Addr...); err != nil {
+	store := &Store{options: options, layout: layout}
+	if store.conn, err = ch.Open(options); err != nil {
 		return nil, err
 	}
 	if err := store.prepare(ctx); err != nil {
@@ -72,8 +84,10 @@ func Open(ctx context.Context, dsn string) (*Store, error) {
 	return store, nil
 }
 
+// connect opens a connection of its own for long work: DDL, or reading a whole table.
 func (s *Store) connect(database string, addresses ...string) (driver.Conn, error) {
 	options := *s.options
+	options.ReadTimeout = longRead
 	options.Auth.Database, options.Addr, options.Settings = database, addresses, maps.Clone(options.Settings)
 	return ch.Open(&options)
 }

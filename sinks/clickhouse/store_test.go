@@ -137,7 +137,7 @@ func TestForget(t *testing.T) {
 	t.Parallel()
 	db := newDatabase(t)
 	db.load(append(allEvents(), schemas.Refuse("file", "new/x", "events.jsonl:1", []byte("{"), errors.New("cut off")))...)
-	cursors := []pipeline.Cursor{{Key: "git:old/x", Repo: "old/x", State: "{}", UpdatedAt: at(1)}, {Key: "git:a/git", Repo: "a/git", State: "{}", UpdatedAt: at(1)}}
+	cursors := []pipeline.Cursor{{Key: "file:/hours.json.gz", State: "{}", UpdatedAt: at(1)}, {Key: "git:old/x", Repo: "old/x", State: "{}", UpdatedAt: at(1)}, {Key: "git:a/git", Repo: "a/git", State: "{}", UpdatedAt: at(1)}}
 	if err := db.SaveCursors(t.Context(), cursors); err != nil {
 		t.Fatal(err)
 	}
@@ -154,7 +154,7 @@ func TestForget(t *testing.T) {
 	for _, table := range append([]schemas.Table{{Name: schemas.SnapshotTable}}, schemas.RepoTables...) {
 		db.expect("SELECT repo FROM " + table.Name + " WHERE repo LIKE '%/x' OR repo = 'new/y'")
 	}
-	if left, err := db.Cursors(t.Context()); err != nil || !cmp.Equal(left, cursors[1:]) {
+	if left, err := db.Cursors(t.Context()); err != nil || !cmp.Equal(left, cursors[2:]) {
 		t.Errorf("cursors %v, %v", left, err)
 	}
 }

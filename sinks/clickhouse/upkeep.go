@@ -9,6 +9,7 @@ import (
 
 	ch "github.com/ClickHouse/clickhouse-go/v2"
 
+	"github.com/mergehouse/mergehouse/pipeline"
 	"github.com/mergehouse/mergehouse/schemas"
 )
 
@@ -37,8 +38,13 @@ func (s *Store) StoredEvents(ctx context.Context, repo string, visit func(schema
 	if repo != "" {
 		query, args = query+" AND "+matchesNames(schemas.Observations), nameArguments(names)
 	}
+	conn, err := s.connect(s.options.Auth.Database, s.options.Addr...)
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
 	// Small blocks keep memory level however long the messages are.
-	rows, err := s.conn.Query(ch.Context(ctx, ch.WithSettings(ch.Settings{"max_block_size": 4096})), query, args...)
+	rows, err := conn.Query(ch.Context(ctx, ch.WithSettings(ch.Settings{"max_block_size": 4096})), query, args...)
 	if err != nil {
 		return s.explain(err)
 	}
@@ -91,6 +97,9 @@ func (s *Store) Names(ctx context.Context, repo string) ([]string, error) {
 func (s *Store) Forget(ctx context.Context, repo string) error {
 	names, err := s.namesOf(ctx, repo)
 	if err != nil {
+		return err
+	}
+	if err := s.delete(ctx, schemas.Cursors, "repo = '' AND startsWith(key, $1)", pipeline.FileCursor); err != nil {
 		return err
 	}
 	for _, table := range schemas.RepoTables {

@@ -117,7 +117,7 @@ func (s *Source) readFile(ctx context.Context, size int64, feed *pipeline.Feed) 
 	if err != nil {
 		return err
 	}
-	cursor := pipeline.Cursor{Key: "file:" + path}
+	cursor := pipeline.Cursor{Key: pipeline.FileCursor + path}
 	if s.config.Repo != "" {
 		cursor.Key += " as " + s.config.Repo
 	}

@@ -61,7 +61,7 @@ func (s *ClickHouseServer) Kill() {
 func (s *ClickHouseServer) Restart() {
 	s.t.Helper()
 	s.Kill()
-	started, err := engine.Open(context.Background(), s.dataDir, engine.Options{Ports: s.ports, AllFunctions: true})
+	started, err := engine.Open(context.Background(), s.dataDir, engine.Options{Ports: s.ports})
 	must(s.t, "start ClickHouse", err)
 	pid, err := started.PID()
 	must(s.t, "find ClickHouse's process", err)

@@ -46,8 +46,6 @@ type Options struct {
 	Ports Ports
 	// Progress, if not nil, is a terminal on which to show the library's download.
 	Progress io.Writer
-	// AllFunctions keeps formatRow and file, as a server has them. With them the reader can read files.
-	AllFunctions bool
 }
 
 // Login is a way into the engine. Both URLs carry the password.

@@ -78,10 +78,8 @@ func (e *Engine) startIfAbsent(ctx context.Context, secrets passwords) (<-chan e
 	if err := writeConfig(e.home, e.options.Ports, secrets); err != nil {
 		return nil, err
 	}
-	if !e.options.AllFunctions {
-		if err := hideFileFunctions(e.home); err != nil {
-			return nil, err
-		}
+	if err := hideFileFunctions(e.home); err != nil {
+		return nil, err
 	}
 	return spawn(e.home, library, life)
 }
