@@ -19,7 +19,7 @@ test: ## Run the tests, on a real ClickHouse and Kafka that they start
 
 lint: ## Run gofmt, go vet and golangci-lint
 	@unformatted=$$(gofmt -l .); test -z "$$unformatted" || { echo "gofmt would change: $$unformatted"; exit 1; }
-	go vet ./...
+	go vet -tags deploy ./...
 	go run $(GOLANGCI_LINT) run
 
 docs: ## Write docs/tables.md from the declarations in schemas/

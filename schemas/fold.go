@@ -119,7 +119,7 @@ var (
 			"How many commits it had. NULL where history cannot tell, as after a squash"},
 		{"additions", number, size("additions"), "Lines added. Needs --files or a GitHub source"},
 		{"deletions", number, size("deletions"), "Lines removed. Needs --files or a GitHub source"},
-		{"changed_files", number, "if(max(has_diff AND is_pull), " + best("changed_files", "has_diff") + ", if(max(has_diff), greatest(max(changed_files), length(" + distinct("replaceRegexpAll("+landedFiles+`, '\x1f[^\x1e]*', '')`) + ")), NULL))",
+		{"changed_files", number, "if(max(is_pull AND counts_files), " + best("changed_files", "counts_files") + ", if(max(counts_files), greatest(max(changed_files), length(" + distinct("replaceRegexpAll("+landedFiles+`, '\x1f[^\x1e]*', '')`) + ")), NULL))",
 			"Files changed. Needs --files or a GitHub source"},
 		{"is_revert", flag, described("is_revert") + " OR " + best("is_revert", "title_length > 0"), "It undoes another change"},
 		{"is_reland", flag, described("is_reland") + " OR " + best("is_reland", "title_length > 0"), "It brings back a change that was reverted"},

@@ -3,7 +3,7 @@ package schemas
 import "slices"
 
 // lineageViews follow a change to its reverts, backports and releases.
-var lineageViews = []View{linkableChanges, reverts, backports, lineage, mergeReleases}
+var lineageViews = []View{reverts, backports, lineage, mergeReleases}
 
 // ofChange declares columns of `merges` that a view takes from a tuple.
 func ofChange(tuple string, names ...string) []Column {

@@ -50,7 +50,7 @@ func Migration(from uint32, layout Layout) [][]string {
 		}
 		steps = append(steps, distributed)
 	}
-	for _, view := range slices.Concat([]View{foldedChanges}, Views) {
+	for _, view := range slices.Concat([]View{foldedChanges, linkableChanges}, Views) {
 		views = append(views, fmt.Sprintf("CREATE OR REPLACE VIEW %s (\n%s\n) AS (%s) COMMENT %s", view.Name, view.columnDefinitions(), view.Select(), quote(view.Comment)))
 	}
 	for _, statement := range slices.Concat(foldStatements(), views, snapshotStatements(layout)) {

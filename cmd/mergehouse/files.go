@@ -16,5 +16,6 @@ func (a *app) fileSource(spec sourceSpec) (pipeline.Source, error) {
 		Repo:          spec.Repo,
 		StartsMessage: parser.StartsMessage,
 		Formats:       []file.Format{a.githubFileFormat()},
+		Filter:        a.github.archiveOnly.String(),
 	}), nil
 }

@@ -1,6 +1,8 @@
 -- The observations that no later scan has swept, under today's repository names.
 -- The two branches let a filter on repo reach the table's index.
 SELECT *, kind = 1 AS is_commit, kind = 2 AS is_pull,
+    -- An export may have the lines of a change and not its files.
+    has_diff AND (changed_files > 0 OR additions + deletions = 0) AS counts_files,
     if(number_repo = '' OR current_name(number_repo, 0) = repo, '', number_repo) AS other_repo,
     -- Git's reading of a commit comes before that of any other source.
     version + bitShiftLeft(toUInt128(source = 'git'), 127) AS precedence

@@ -187,6 +187,10 @@ func scenarios() []scenario {
 		},
 		want: map[string][]string{"SELECT author, person FROM merges WHERE repo = 'a/people'": {"Author One Author One", "Author Two two", "two two"}},
 	}, {
+		name:   "lines are known and files are not",
+		events: []schemas.Event{pull("a/lines", api, 1, schemas.Pull{Number: 1, Diff: &schemas.Diff{Additions: 2}})},
+		want:   map[string][]string{"SELECT additions, deletions, changed_files FROM merges WHERE repo = 'a/lines'": {"2 0 NULL"}},
+	}, {
 		name: "two edits in the same second",
 		events: []schemas.Event{
 			pull("a/tie", webhook, 1, schemas.Pull{Number: 1, Title: "This"}), pull("a/tie", webhook, 1, schemas.Pull{Number: 1, Title: "That"}),

@@ -52,14 +52,16 @@ func (s *Store) write(ctx context.Context, records []schemas.Record) error {
 		}
 	}
 	group.Go(observations.commit)
-	group.Go(func() error { return s.insert(ctx, schemas.Tags, rows.Tags.Columns()) })
 	group.Go(func() error { return s.insert(ctx, schemas.Names, rows.Names.Columns()) })
 	group.Go(func() error { return s.insert(ctx, schemas.Refusals, rows.Refusals.Columns()) })
 	if err := group.Wait(); err != nil {
 		return err
 	}
-	// A sweep voids the old rows, so it waits for those that replace them.
-	return s.insert(ctx, schemas.Sweeps, rows.Sweeps.Columns())
+	// A tag tells `notes` that its commits are there, and a sweep voids the old
+	// rows, so both wait for the observations.
+	group.Go(func() error { return s.insert(ctx, schemas.Tags, rows.Tags.Columns()) })
+	group.Go(func() error { return s.insert(ctx, schemas.Sweeps, rows.Sweeps.Columns()) })
+	return group.Wait()
 }
 
 // checkID stops a worker whose database was wiped and then made again by another,

@@ -39,7 +39,10 @@ type eventProgress struct {
 	Mixed bool   `json:"mixed,omitempty"`
 }
 
-func (*eventLines) Recognize(head []byte) bool { return eventLine.Match(head) }
+func (*eventLines) Recognize(head []byte) bool {
+	// The pattern is slow on the long lines of GH Archive, which have neither key.
+	return (bytes.Contains(head, []byte(`"v"`)) || bytes.Contains(head, []byte(`"kind"`))) && eventLine.Match(head)
+}
 
 func (e *eventLines) onlyRepo(string) string {
 	if e.Mixed {

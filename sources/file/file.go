@@ -39,6 +39,9 @@ type Config struct {
 	StartsMessage func(line string) bool
 	// Formats are tried after the package's own.
 	Formats []Format
+	// Filter describes what the Formats leave out. A file that was loaded under
+	// another filter is read again.
+	Filter string
 }
 
 // Source is a file or a pipe.
@@ -120,6 +123,9 @@ func (s *Source) readFile(ctx context.Context, size int64, feed *pipeline.Feed) 
 	cursor := pipeline.Cursor{Key: pipeline.FileCursor + path}
 	if s.config.Repo != "" {
 		cursor.Key += " as " + s.config.Repo
+	}
+	if s.config.Filter != "" {
+		cursor.Key += " only " + s.config.Filter
 	}
 	file, err := os.Open(s.config.Path)
 	if err != nil {

@@ -123,8 +123,11 @@ func TestAMissingHourAndATrimmedEvent(t *testing.T) {
 		t.Errorf("the second run fetched %v", fetched)
 	}
 
-	w.backfill(w.file("hour.json.gz", fake.Gzip(other.ArchivedPull(fake.Full, fake.Merged(8)), repo.ArchivedPull(fake.Full, fake.Merged(9)))), "--gharchive-only", "a/x")
+	hour := w.file("hour.json.gz", fake.Gzip(other.ArchivedPull(fake.Full, fake.Merged(8)), repo.ArchivedPull(fake.Full, fake.Merged(9))))
+	w.backfill(hour, "--gharchive-only", "a/x")
 	w.want("SELECT repo, pr FROM merges WHERE pr > 3", "a/x 9")
+	w.backfill(hour)
+	w.want("SELECT repo, pr FROM merges WHERE pr > 3 ORDER BY pr", "b/x 8\na/x 9")
 }
 
 func TestLongListsAndRefusedPages(t *testing.T) {
