@@ -13,15 +13,18 @@ import (
 	"github.com/mergehouse/mergehouse/boards"
 )
 
+// builder makes the classic form of dashboard, since Grafana 11.6 does not read its successor.
+type builder = dashboard.DashboardBuilder //nolint:staticcheck // see above
+
 // Files returns the JSON of every dashboard, by file name.
 func Files() (map[string][]byte, error) {
-	builders := map[string]*dashboard.DashboardBuilder{healthUID: healthDashboard()}
+	builders := map[string]*builder{healthUID: healthDashboard()}
 	for _, board := range boards.All() {
 		builders[board.Name] = boardDashboard(board)
 	}
 	files := map[string][]byte{}
-	for name, builder := range builders {
-		built, err := builder.Build()
+	for name, board := range builders {
+		built, err := board.Build()
 		if err != nil {
 			return nil, fmt.Errorf("dashboard %s: %w", name, err)
 		}
@@ -37,9 +40,10 @@ func Files() (map[string][]byte, error) {
 	return files, nil
 }
 
-func newDashboard(name, title, description string) *dashboard.DashboardBuilder {
+func newDashboard(name, title, description string) *builder {
 	tags := []string{"mergehouse"}
-	return dashboard.NewDashboardBuilder(title).Uid("mergehouse-" + name).Description(description).Tags(tags).
+	board := dashboard.NewDashboardBuilder(title) //nolint:staticcheck // see builder
+	return board.Uid("mergehouse-" + name).Description(description).Tags(tags).
 		Timezone("utc").Readonly().Tooltip(dashboard.DashboardCursorSyncCrosshair).
 		Link(dashboard.NewDashboardLinkBuilder("Boards").Type(dashboard.DashboardLinkTypeDashboards).Tags(tags).IncludeVars(true))
 }

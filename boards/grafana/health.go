@@ -3,7 +3,6 @@ package grafana
 import (
 	"github.com/grafana/grafana-foundation-sdk/go/cog"
 	"github.com/grafana/grafana-foundation-sdk/go/common"
-	"github.com/grafana/grafana-foundation-sdk/go/dashboard"
 	"github.com/grafana/grafana-foundation-sdk/go/prometheus"
 	"github.com/grafana/grafana-foundation-sdk/go/timeseries"
 )
@@ -47,7 +46,7 @@ var healthPanels = []healthPanel{
 		orZero("sum by (limit) (increase(mergehouse_rate_limit_wait_seconds_total[1h]))")},
 }
 
-func healthDashboard() *dashboard.DashboardBuilder {
+func healthDashboard() *builder {
 	board := newDashboard(healthUID, "Pipeline health", "Whether the workers keep up, and what they refuse.").Time("now-3h", "now").Refresh("30s")
 	for i, panel := range healthPanels {
 		board.WithPanel(timeseries.NewPanelBuilder().

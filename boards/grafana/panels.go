@@ -105,7 +105,7 @@ func listing(panel boards.Panel) *table.PanelBuilder {
 	return listed
 }
 
-func boardDashboard(board boards.Board) *dashboard.DashboardBuilder {
+func boardDashboard(board boards.Board) *builder {
 	// All of time, so that a history that ended years ago still fills the panels.
 	built := newDashboard(board.Name, board.Title, board.Description).Time("1970-01-01T00:00:00.000Z", "now").
 		WithVariable(choice(boards.RepoVariable, "Repository")).

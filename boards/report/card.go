@@ -67,12 +67,12 @@ func (c *card) tabulate(a *answer, period string) {
 			continue
 		}
 		heading, unit := cell{Text: name}, a.Unit
-		switch {
-		case name == a.Duration:
+		switch name {
+		case a.Duration:
 			unit = boards.Seconds
-		case name == "time":
+		case "time":
 			heading.Text = capitalized(period)
-		case name == "Title":
+		case "Title":
 			heading.Class = "prose"
 		}
 		if slices.ContainsFunc(a.rows, func(row []any) bool { _, is := number(row[column]); return is }) {
