@@ -76,15 +76,24 @@ func (m *message) addCommit(dialect string, forge schemas.Forge, number uint32) 
 	return c
 }
 
-// foreign returns repo, or "" if it is the event's own repository. A
-// project elsewhere and its mirror on GitHub differ only by the host.
+// foreign returns the name of repo, or "" if it is the event's own repository.
+// A project elsewhere and its mirror on GitHub differ only by the host.
 func (m *message) foreign(repo string) string {
-	host, path := cutByte(repo, '/')
-	if strings.EqualFold(repo, m.repo) || strings.Contains(host, ".") && strings.EqualFold(path, m.repo) {
+	if repo == "" || strings.EqualFold(repo, m.repo) {
 		return ""
 	}
-	return strings.ToLower(repo)
+	name, err := schemas.RepoName(repo)
+	if err != nil {
+		return unnamedRepo
+	}
+	if host, path := cutByte(name, '/'); name == m.repo || strings.Contains(host, ".") && path == m.repo {
+		return ""
+	}
+	return name
 }
+
+// unnamedRepo stands for a name that no repository can have. It is foreign all the same.
+const unnamedRepo = "unknown"
 
 // isOwner reports whether an account holds the event's repository. Many
 // projects began in an organisation of their own name, so that counts too.

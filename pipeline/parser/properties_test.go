@@ -65,7 +65,6 @@ func faultIn(c schemas.Change) string {
 	}
 	for _, ref := range c.Refs {
 		lines = append(lines, ref.Repo, ref.SHA, ref.Title)
-		name, err := schemas.RepoName(ref.Repo)
 		switch {
 		case !slices.Contains(relations, ref.Relation):
 			return "an unknown relation"
@@ -73,7 +72,7 @@ func faultIn(c schemas.Change) string {
 			return "a reference to nothing"
 		case c.Forge == schemas.ForgeGitHub && c.Number > 0 && ref.Number == c.Number && ref.Repo == c.NumberRepo:
 			return "a reference to itself"
-		case ref.Repo != "" && (err != nil || name != ref.Repo):
+		case !isRepoName(ref.Repo):
 			return "a repository's name in another spelling"
 		}
 	}
@@ -82,6 +81,8 @@ func faultIn(c schemas.Change) string {
 		return "a line end in a name"
 	case slices.ContainsFunc(append(lines, texts...), func(text string) bool { return !utf8.ValidString(text) }):
 		return "invalid UTF-8"
+	case !isRepoName(c.NumberRepo):
+		return "a repository's name in another spelling"
 	case c.Dialect == "" || c.NoteState == "":
 		return "no dialect or note state"
 	case (c.NoteState == schemas.NoteText) != (c.ReleaseNote != ""):
@@ -90,6 +91,11 @@ func faultIn(c schemas.Change) string {
 		return "a batch member 0"
 	}
 	return ""
+}
+
+func isRepoName(repo string) bool {
+	name, _ := schemas.RepoName(repo + ".git") // which it drops again
+	return name == repo
 }
 
 func FuzzMessage(f *testing.F) {

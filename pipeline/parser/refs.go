@@ -48,7 +48,7 @@ func (r *reader) readNumberRef(i int) int {
 	case repo == "":
 	case start < r.lastEnd:
 		repo, start = "", i // the second of "#1#2" or "#1/#2"
-	case onGitLab && strings.Contains(repo, "/"):
+	case onGitLab && strings.Contains(repo, "/") && isAlnum(text[i-1]):
 		repo = r.onOwnHost(repo)
 	case isGitHubRepo(repo):
 		if r.isDump() {
@@ -103,10 +103,7 @@ func (m *message) onOwnHost(path string) string {
 }
 
 func (r *reader) addRef(relation schemas.Relation, repo string, number uint32, end int) {
-	if repo != "" {
-		repo = r.foreign(repo)
-	}
-	r.refs = append(r.refs, schemas.Ref{Relation: relation, Repo: repo, Number: number})
+	r.refs = append(r.refs, schemas.Ref{Relation: relation, Repo: r.foreign(repo), Number: number})
 	r.last, r.lastEnd = relation, end
 }
 

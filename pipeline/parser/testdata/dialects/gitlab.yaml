@@ -16,6 +16,9 @@
     - {dialect: gitlab, forge: gitlab, number: 12, number_repo: null, fingerprint: null, title: Close the pipe, source_branch: fix,
        merged_by: Maintainer, reviewers: [Reviewer One], mentions: [first.last],
        refs: ["closes #12", "closes #13", "closes #14", "supersedes #9"]}
+- name: a slash names no project
+  message: "Title\n\nSee and/!9, group//lib.git#3\n\nSee merge request !12"
+  want: [{refs: ["mentions #9", "mentions gitlab.com/group/lib#3"]}]
 - name: a bare number
   message: "Merge branch 'fix' into 'main'\n\nTitle\n\nImplements issue #3\n\nSee merge request !12"
   want: [{number: 12, body: "Implements issue #3", refs: ["closes #3"]}]
