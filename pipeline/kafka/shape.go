@@ -91,7 +91,8 @@ func sliceShape(t reflect.Type) shape {
 		},
 		func(data string, slice reflect.Value, text string) bool {
 			count := 0
-			for rest, ok := data, true; rest != ""; count++ {
+			for rest := data; rest != ""; count++ {
+				var ok bool
 				if _, rest, ok = cutSized(rest); !ok {
 					return false
 				}

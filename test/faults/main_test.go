@@ -62,8 +62,8 @@ func TestFaults(t *testing.T) {
 		chosen = append(chosen, group...)
 	}
 	if *all {
-		// These need what not every machine has: user namespaces, and kcat.
-		chosen = append(chosen, scenario{"full disk", fullDisk}, scenario{"kcat", kcatFromTheManual})
+		// These are slow, or need what not every machine has: user namespaces, and kcat.
+		chosen = append(chosen, scenario{"full disk", fullDisk}, scenario{"kcat", kcatFromTheManual}, scenario{"tiny batches on many partitions", tinyBatches})
 	}
 	for _, scenario := range chosen {
 		t.Run(scenario.name, func(t *testing.T) { scenario.run(newWorld(t, shared, input, clean)) })

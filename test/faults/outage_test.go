@@ -3,8 +3,10 @@
 package faults
 
 import (
+	"fmt"
 	"net/http"
 	"sync"
+	"syscall"
 
 	kafkago "github.com/segmentio/kafka-go"
 )
@@ -70,6 +72,27 @@ func partitionsAdded(w *world) {
 	w.addPartitions(60)
 	w.publish()
 	w.settle()
+}
+
+// tinyBatches is the backlog that costs most memory: the client unpacks each batch into 64 KiB.
+func tinyBatches(w *world) {
+	const count, spread = 30_000, 500
+	w.drain("sink")
+	w.addPartitions(spread)
+	for i := range count {
+		w.produce(i%spread, fmt.Sprintf(`{"v":1,"kind":"pull","source":"test","repo":"example/%d","pull":{"number":%d}}`, i%spread, i+1))
+	}
+	w.catchUp()
+	if got := w.sql("SELECT count(), uniqExact(pr) FROM mergehouse.merges"); got != fmt.Sprint(count, "\t", count) {
+		w.t.Errorf("rows and numbers: %s", got)
+	}
+	for _, worker := range w.workers[1:] {
+		worker.stop()
+		peak := worker.command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss << 10 // Linux counts KiB
+		if w.t.Logf("%s took %d MiB", worker.command.Args[1], peak>>20); peak > workerMemory {
+			w.t.Fail()
+		}
+	}
 }
 
 func (w *world) addPartitions(total int32) {
