@@ -136,9 +136,9 @@ const refreshSettings = "max_threads = 1, max_block_size = 8192, max_bytes_befor
 func snapshotStatements(Layout) []string {
 	var stored []string
 	for _, column := range snapshotColumns {
-		codec := "ZSTD(1)"
-		if column.Name == "merged_at" || column.Name == "pr" {
-			codec = "Delta, ZSTD(1)"
+		codec := "LZ4" // the quickest to scan
+		if column.Name == "title" {
+			codec = "ZSTD(1)" // half of the table, and read ten rows at a time
 		}
 		stored = append(stored, fmt.Sprintf("%s %s COMMENT %s CODEC(%s)", column.Name, column.Type, quote(column.Comment), codec))
 	}
