@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"reflect"
+	"sync"
 	"time"
 
 	ch "github.com/ClickHouse/clickhouse-go/v2"
@@ -74,6 +75,8 @@ type Snapshot struct {
 	store *Store
 	// patch holds the stale repositories and their right rows. It is sent with each query.
 	patch []*ext.Table
+	// sending guards patch, since the driver writes to a table while it encodes it.
+	sending sync.Mutex
 }
 
 // CurrentSnapshot refreshes the snapshot. For a user who may not, it folds the
@@ -101,6 +104,10 @@ func (s *Snapshot) Table() string {
 
 // Query runs a query of [Snapshot.Table] and returns its column names and rows. NULL is nil.
 func (s *Snapshot) Query(ctx context.Context, query string) (names []string, values [][]any, err error) {
+	if s.patch != nil {
+		s.sending.Lock()
+		defer s.sending.Unlock()
+	}
 	rows, err := s.store.conn.Query(ch.Context(ctx, ch.WithExternalTable(s.patch...)), query)
 	if err == nil {
 		names = rows.Columns()
