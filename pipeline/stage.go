@@ -1,8 +1,6 @@
 package pipeline
 
 import (
-	"strings"
-
 	"github.com/mergehouse/mergehouse/pipeline/parser"
 	"github.com/mergehouse/mergehouse/schemas"
 )
@@ -19,7 +17,7 @@ func ParseStage(p *parser.Parser, tally *Tally) Stage[schemas.Event, schemas.Rec
 			unifyLineEnds(event)
 			var changes []schemas.Change
 			if !event.Retracted {
-				changes = p.Parse(withoutLinks(event))
+				changes = p.Parse(event)
 			}
 			if event.Kind == schemas.KindCommit && len(changes) == 0 && !event.Retracted && !event.Commit.Revised {
 				continue
@@ -32,17 +30,6 @@ func ParseStage(p *parser.Parser, tally *Tally) Stage[schemas.Event, schemas.Rec
 	}
 }
 
-// withoutLinks hides the forge's closing issues from the parser. The tables keep
-// them apart from those in the text, since a later event may report only one kind.
-func withoutLinks(event *schemas.Event) *schemas.Event {
-	if event.Pull == nil || len(event.Pull.Closes) == 0 {
-		return event
-	}
-	bare, pull := *event, *event.Pull
-	bare.Pull, pull.Closes = &pull, nil
-	return &bare
-}
-
 // unifyLineEnds makes the stored text the very text that the parser reads, so
 // that the description can be kept as a place in it.
 func unifyLineEnds(event *schemas.Event) {
@@ -52,7 +39,5 @@ func unifyLineEnds(event *schemas.Event) {
 	} else if event.Pull != nil && event.Pull.Body != nil {
 		text = event.Pull.Body
 	}
-	if strings.IndexByte(*text, '\r') >= 0 {
-		*text = strings.ReplaceAll(strings.ReplaceAll(*text, "\r\n", "\n"), "\r", "\n")
-	}
+	*text = parser.UnifyLineEnds(*text)
 }

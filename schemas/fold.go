@@ -74,7 +74,7 @@ var (
 			"The convention that its message follows, such as submit-queue, github or squash. git and direct name no pull request"},
 		{"sources", texts, "arraySort(groupUniqArrayArray(if(is_commit, commit_sources, [source])))", "Where it was seen: git, log, dump, api, webhook, archive"},
 
-		{"title", text, best("substring(text, title_start + 1, title_length)", "title_length > 0"), "The change's own title, not the merge subject"},
+		{"title", text, known("title"), "The change's own title, not the merge subject"},
 		{"body", text, described("substring(text, body_start + 1, body_length)"), "Its description"},
 		{"sections", "Map(String, String)", "CAST(" + described("arrayMap(f -> (f[1], substring(text, toUInt32OrZero(f[2]) + 1, toUInt32OrZero(f[3]))), "+unpackFields("sections")+")") + ", 'Map(String, String)')",
 			"Template heading to answer"},

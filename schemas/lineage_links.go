@@ -22,7 +22,7 @@ var linkableChanges = View{
 			"arraySort(groupUniqArrayIf((committed_at, position, " + hexSHA("key") + ", branch, off_default, " + unpack("tags") + "), is_commit))",
 			"Its commits, oldest first, each with its own earliest releases"},
 		Column{"heads", texts, "arraySort(groupUniqArrayIf(" + hexSHA("other_sha") + ", is_commit AND parents > 1))", "The last commit of each merged branch"},
-		Column{"reverts_part", flag, `max(is_revert AND match(text, '(?i)\\b(partial(ly)?|partly) revert|\\brevert\\w* (a |only )?(parts?|portions?|some|most|half) of\\b'))`,
+		Column{"reverts_part", flag, "max(reverts_part)",
 			"Its text says that it undoes only part of a change"}),
 }
 

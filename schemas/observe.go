@@ -145,7 +145,7 @@ func (r *Rows) setChange(event *Event, change *Change) {
 	r.setText(change)
 
 	row.SourceBranch, row.Author, row.AuthorEmail, row.Company = change.SourceBranch, change.Author, change.AuthorEmail, change.Company
-	row.AuthorIsName = event.Commit != nil && event.Commit.hasAuthorNamed(change.Author)
+	row.AuthorIsName = change.AuthorIsName
 	row.IsBot, row.MergedBy = change.IsBot, change.MergedBy
 	row.CoAuthors, row.Reviewers = pack.list(change.CoAuthors), pack.list(change.Reviewers)
 	row.Mentions, row.Teams, row.TrackerKeys = pack.list(change.Mentions), pack.list(change.Teams), pack.list(change.TrackerKeys)
@@ -208,10 +208,6 @@ func (r *Rows) setText(change *Change) {
 	}
 	row.Sections = r.packer.done()
 	row.Text += string(extra)
-}
-
-func (c *Commit) hasAuthorNamed(name string) bool {
-	return c.Author.Name == name || (c.Merged != nil && len(c.Merged.Authors) > 0 && c.Merged.Authors[0].Name == name)
 }
 
 func (p *packer) ref(ref Ref) {

@@ -36,16 +36,17 @@ type Change struct {
 	SourceBranch string `json:"source_branch,omitempty"`
 
 	// People are logins without "@" where the text has them, else names.
-	Author      string   `json:"author,omitempty"`
-	AuthorEmail string   `json:"author_email,omitempty"`
-	Company     string   `json:"company,omitempty"`
-	IsBot       bool     `json:"is_bot,omitempty"`
-	MergedBy    string   `json:"merged_by,omitempty"`
-	CoAuthors   []string `json:"co_authors,omitempty"`
-	Reviewers   []string `json:"reviewers,omitempty"`
-	Assignees   []string `json:"assignees,omitempty"`
-	Mentions    []string `json:"mentions,omitempty"`
-	Teams       []string `json:"teams,omitempty"` // mentioned, as "org/team"
+	Author       string   `json:"author,omitempty"`
+	AuthorIsName bool     `json:"author_is_name,omitempty"`
+	AuthorEmail  string   `json:"author_email,omitempty"`
+	Company      string   `json:"company,omitempty"`
+	IsBot        bool     `json:"is_bot,omitempty"`
+	MergedBy     string   `json:"merged_by,omitempty"`
+	CoAuthors    []string `json:"co_authors,omitempty"`
+	Reviewers    []string `json:"reviewers,omitempty"`
+	Assignees    []string `json:"assignees,omitempty"`
+	Mentions     []string `json:"mentions,omitempty"`
+	Teams        []string `json:"teams,omitempty"` // mentioned, as "org/team"
 
 	Batch []uint32 `json:"batch,omitempty"`
 
@@ -91,6 +92,7 @@ const (
 	ForgeGitLab    Forge = "gitlab"
 	ForgeBitbucket Forge = "bitbucket"
 	ForgeAzure     Forge = "azure"
+	ForgeGitea     Forge = "gitea"
 	ForgeGerrit    Forge = "gerrit"
 )
 

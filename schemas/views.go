@@ -44,6 +44,7 @@ var merges = View{
     forge = 'github' AND is_reported AND match(home, '^[^/]+/'), concat('https://', home, '/pull/', toString(assumeNotNull(pr))),
     forge = 'gitlab' AND match(home, '^[^/]*\\.[^/]*/'), concat('https://', home, '/-/merge_requests/', toString(assumeNotNull(pr))),
     forge = 'bitbucket' AND startsWith(home, 'bitbucket.org/'), concat('https://', home, '/pull-requests/', toString(assumeNotNull(pr))),
+    forge = 'gitea' AND match(home, '^[^/]*\\.[^/]*/'), concat('https://', home, '/pulls/', toString(assumeNotNull(pr))),
     forge = 'gerrit', arrayFirst(t -> t.1 = 'Reviewed-on' AND match(t.2, '^https?://'), trailers).2,
     '')`, "The page of the pull request, where it is known"},
 	}),

@@ -2,9 +2,6 @@ package main
 
 import (
 	"context"
-	"io"
-	"os"
-	"strings"
 	"time"
 
 	"github.com/spf13/pflag"
@@ -39,18 +36,9 @@ func (o *kafkaOptions) enabled() bool { return len(o.config.Brokers) > 0 }
 // openKafka waits for the cluster and creates the topics that are missing.
 func (a *app) openKafka(ctx context.Context, patience time.Duration) (*kafka.Cluster, error) {
 	config := a.kafka.config
-	config.Password = os.Getenv("MERGEHOUSE_KAFKA_PASSWORD")
-	if a.kafka.passwordFile != "" {
-		file, err := os.Open(a.kafka.passwordFile)
-		if err != nil {
-			return nil, usageErrorf("--kafka-password-file: %w", err)
-		}
-		defer file.Close()
-		password, err := io.ReadAll(io.LimitReader(utf8Text(file), 64<<10))
-		if err != nil {
-			return nil, usageErrorf("--kafka-password-file: %w", err)
-		}
-		config.Password = strings.TrimRight(string(password), "\r\n")
+	var err error
+	if config.Password, err = readSecret("MERGEHOUSE_KAFKA_PASSWORD", a.kafka.passwordFile); err != nil {
+		return nil, usageErrorf("--kafka-password-file: %w", err)
 	}
 	cluster, err := kafka.New(config, patience)
 	if err != nil {

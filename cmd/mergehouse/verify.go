@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -114,6 +113,9 @@ func (a *app) verifyOne(ctx context.Context, store *clickhouse.Store, source *gi
 type fact struct {
 	sha, name       string
 	mainline, isTag bool
+	// isOptional marks a commit that is a change or not by what surrounds it, such as
+	// one on a merged branch with only a Change-Id.
+	isOptional bool
 }
 
 // factBalance counts each fact up for git and down for the tables. As a
@@ -125,7 +127,10 @@ func (b factBalance) Write(_ context.Context, records []schemas.Record) error {
 		// A copy of the id, which would otherwise hold on to the messages around it.
 		if event := &records[i].Event; event.Tag != nil {
 			b[fact{sha: event.Tag.SHA, name: event.Tag.Name, isTag: true}]++
-		} else if commit := event.Commit; commit != nil {
+		} else if commit := event.Commit; commit != nil && len(records[i].Changes) > 0 {
+			if !commit.Mainline && records[i].Changes[0].Number == 0 {
+				b[fact{sha: strings.Clone(commit.SHA), isOptional: true}] = 0
+			}
 			b[fact{sha: strings.Clone(commit.SHA), name: commit.Branch, mainline: commit.Mainline}] += len(records[i].Changes)
 		}
 	}
@@ -136,15 +141,17 @@ func (factBalance) Cursors(context.Context) ([]pipeline.Cursor, error)   { retur
 func (factBalance) SaveCursors(context.Context, []pipeline.Cursor) error { return nil }
 
 func (b factBalance) differences() []string {
-	maps.DeleteFunc(b, func(_ fact, balance int) bool { return balance == 0 })
 	var lines []string
-	for fact, balance := range b {
-		verdict, what := "missing", fmt.Sprintf("commit %s (branch %q, mainline %t)", fact.sha, fact.name, fact.mainline)
+	for f, balance := range b {
+		if _, optional := b[fact{sha: f.sha, isOptional: true}]; balance == 0 || (balance > 0 && optional && !f.isTag) {
+			continue
+		}
+		verdict, what := "missing", fmt.Sprintf("commit %s (branch %q, mainline %t)", f.sha, f.name, f.mainline)
 		if balance < 0 {
 			verdict = "extra  "
 		}
-		if fact.isTag {
-			what = fmt.Sprintf("tag %s at %s", fact.name, fact.sha)
+		if f.isTag {
+			what = fmt.Sprintf("tag %s at %s", f.name, f.sha)
 		}
 		lines = append(lines, verdict+" "+what)
 	}

@@ -14,7 +14,7 @@ func gerrit(m *message) {
 	number := lastSegment(address)
 	switch repo, pull := parsePullURL(address); {
 	case pull > 0: // Gitea borrowed the trailer
-		c := m.addCommit("gitea", "gitea", pull)
+		c := m.addCommit("gitea", schemas.ForgeGitea, pull)
 		c.Title, _, _ = cutNumberSuffix(m.subject)
 		c.NumberRepo = m.foreign(repo)
 	case number > 0:

@@ -113,7 +113,4 @@ func (m *message) readPull(pull *schemas.Pull) {
 	for _, review := range pull.Reviews {
 		c.Reviewers = append(c.Reviewers, loginOf(review.Author))
 	}
-	for _, issue := range pull.Closes {
-		c.Refs = append(c.Refs, schemas.Ref{Relation: schemas.Closes, Repo: m.foreign(oneLine(issue.Repo)), Number: issue.Number})
-	}
 }

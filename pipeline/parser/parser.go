@@ -58,7 +58,12 @@ func (p *Parser) Parse(event *schemas.Event) []schemas.Change {
 
 // cleanText gives text LF line ends and drops the space around it.
 func cleanText(text string) string {
-	text = strings.TrimSpace(strings.TrimPrefix(text, "\ufeff"))
+	return UnifyLineEnds(strings.TrimSpace(strings.TrimPrefix(text, "\ufeff")))
+}
+
+// UnifyLineEnds turns CRLF and CR into LF, as Parse does. What Parse returns for
+// such text is, wherever it can be, a part of that very text.
+func UnifyLineEnds(text string) string {
 	cr := strings.IndexByte(text, '\r')
 	if cr < 0 {
 		return text

@@ -26,13 +26,12 @@ func TestPull(t *testing.T) {
 	pull := &schemas.Pull{
 		Number: 7, Title: "Fix #3", Author: "Author-One", MergedBy: "Merger[bot]", Head: "author-one/fix/pipe",
 		Reviews: []schemas.Review{{Author: "Reviewer-One"}, {Author: "author-one"}, {Author: "reviewer-one"}, {}},
-		Closes:  []schemas.Issue{{Repo: "example/app", Number: 3}, {Repo: "other/lib", Number: 4}},
 	}
 	event := &schemas.Event{Kind: schemas.KindPull, Repo: "example/app", Pull: pull}
 	want := []schemas.Change{{
 		Dialect: "github", Forge: schemas.ForgeGitHub, Number: 7, Title: "Fix #3", SourceBranch: "fix/pipe",
 		Author: "author-one", MergedBy: "merger[bot]", Reviewers: []string{"reviewer-one"}, NoteState: schemas.NoteUnknown,
-		Refs: []schemas.Ref{{Relation: schemas.Closes, Number: 3}, {Relation: schemas.Closes, Repo: "other/lib", Number: 4}},
+		Refs: []schemas.Ref{{Relation: schemas.Closes, Number: 3}},
 	}}
 	if diff := cmp.Diff(want, p.Parse(event)); diff != "" {
 		t.Errorf("no description (-want +got):\n%s", diff)

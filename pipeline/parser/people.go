@@ -17,7 +17,7 @@ func (r *reader) readPeople() {
 			author, merger = r.branchAuthor(), commit.Author
 		}
 		if c.Author == "" {
-			c.Author = nameOf(author)
+			c.Author, c.AuthorIsName = nameOf(author), author != schemas.Person{} && !hasSuffixFold(author.Email, noreply)
 		}
 		if c.AuthorEmail == "" {
 			c.AuthorEmail = strings.ToLower(oneLine(author.Email))
@@ -74,9 +74,10 @@ func (r *reader) others(people []string) []string {
 	}))
 }
 
+const noreply = "@users.noreply.github.com"
+
 // nameOf returns the login in a GitHub noreply address, else the name.
 func nameOf(person schemas.Person) string {
-	const noreply = "@users.noreply.github.com"
 	if hasSuffixFold(person.Email, noreply) {
 		login := person.Email[:len(person.Email)-len(noreply)]
 		if login = login[strings.IndexByte(login, '+')+1:]; login != "" {

@@ -1,6 +1,9 @@
 -- The observations that no later scan has swept, under today's repository names.
 -- The two branches let a filter on repo reach the table's index.
 SELECT *, kind = 1 AS is_commit, kind = 2 AS is_pull,
+    -- Cut out here, so that the steps below need not sort whole messages.
+    substring(text, title_start + 1, title_length) AS title,
+    is_revert AND match(if(is_revert, text, ''), '(?i)\\b(partial(ly)?|partly) revert|\\brevert\\w* (a |only )?(parts?|portions?|some|most|half) of\\b') AS reverts_part,
     -- An export may have the lines of a change and not its files.
     has_diff AND (changed_files > 0 OR additions + deletions = 0) AS counts_files,
     if(number_repo = '' OR current_name(number_repo, 0) = repo, '', number_repo) AS other_repo,

@@ -187,6 +187,17 @@ func scenarios() []scenario {
 		},
 		want: map[string][]string{"SELECT author, person FROM merges WHERE repo = 'a/people'": {"Author One Author One", "Author Two two", "two two"}},
 	}, {
+		name: "a Change-Id on a merged branch",
+		events: []schemas.Event{
+			commit("a/gerrit", "1", 1, `Merge "Reviewed"`), commit("a/gerrit", "e", 1, "Reviewed\n\nWhy.\n\nChange-Id: I"+sha("a"), offMainline),
+			commit("a/gerrit", "2", 1, "In the same chain\n\nChange-Id: I"+sha("b"), offMainline),
+			commit("a/hook", "1", 1, "Merge pull request #1 from two/topic\n\nThe pull request"), commit("a/hook", "e", 1, "Work\n\nChange-Id: I"+sha("a"), offMainline),
+		},
+		want: map[string][]string{
+			"SELECT title, left(body, 4), mainline FROM merges WHERE repo = 'a/gerrit' AND title = 'Reviewed'": {"Reviewed Why. true"},
+			"SELECT repo, count() FROM merges WHERE repo IN ('a/gerrit', 'a/hook') GROUP BY repo":              {"a/gerrit 2", "a/hook 1"},
+		},
+	}, {
 		name:   "lines are known and files are not",
 		events: []schemas.Event{pull("a/lines", api, 1, schemas.Pull{Number: 1, Diff: &schemas.Diff{Additions: 2}})},
 		want:   map[string][]string{"SELECT additions, deletions, changed_files FROM merges WHERE repo = 'a/lines'": {"2 0 NULL"}},
