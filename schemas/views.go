@@ -1,6 +1,9 @@
 package schemas
 
-import "slices"
+import (
+	"fmt"
+	"slices"
+)
 
 // Views lists the tables that users query, each after those that it reads.
 var Views = slices.Concat([]View{merges, mergeRefs, mergeCommands, mergeFiles, landings, batches, releases, deadLetters}, lineageViews)
@@ -28,15 +31,24 @@ const withHome = `(
     FROM folded_changes
 )`
 
+// commonest is the SQL for the value that most of a repository's changes with the same key have, among those that meet a condition.
+func commonest(value, condition, key string) string {
+	counts := fmt.Sprintf("(sumMapIf([%s], [1], %s) OVER (PARTITION BY %s, repo))", value, condition, key)
+	return fmt.Sprintf("%[1]s.1[indexOf(%[1]s.2, arrayMax(%[1]s.2))]", counts)
+}
+
+// A pull request can carry someone else's commits, so a login owns only the
+// address that most of its changes have.
+var withOwnAddress = "(SELECT *, NOT author_is_name AND author_email = " +
+	commonest("author_email", "NOT author_is_name AND author_email != ''", "author") + " AS owns_address FROM " + withHome + ")"
+
 var merges = View{
 	Name:    "merges",
 	Comment: "One row per change that landed: a pull request, merge request or Gerrit change, or a first-parent commit that names none.",
-	From:    withHome,
+	From:    withOwnAddress,
 	Columns: slices.Concat(passOn(foldedColumns), []Column{
-		{"person", text, `if(author_is_name AND author_email != '',
-    coalesce(nullIf(arrayReduce('argMax',
-        (sumMapIf([author], [1], NOT author_is_name AND author_email != '') OVER (PARTITION BY repo, author_email) AS logins).1, logins.2), ''), author), author)`,
-			"For counting people: author, but a git name gives way to the login that most often has the same address in this repository"},
+		{"person", text, "if(author_is_name AND author_email != '', coalesce(nullIf(" + commonest("author", "owns_address", "author_email") + ", ''), author), author)",
+			"For counting people: author, but a git name gives way to the login that has its address in this repository"},
 		{"pr_repo", text, "if(pr IS NULL, '', home)", "The repository that pr counts in: repo, unless the change came with imported history; then its origin, or empty"},
 		{"url", text, `multiIf(
     pr IS NULL OR home = '', '',

@@ -9,6 +9,8 @@
                 <!-- Grafana's plugin sets this for every query. -->
                 <max_execution_time>
                     <changeable_in_readonly/>
+                    <min>1</min>
+                    <max>600</max>
                 </max_execution_time>
             </constraints>
         </mergehouse_readonly>

@@ -184,8 +184,10 @@ func scenarios() []scenario {
 			commit("a/people", "1", 1, "Merge pull request #1 from two/topic\n\nOne"),
 			commit("a/people", "2", 2, "Pushed", func(c *schemas.Commit) { c.Author = schemas.Person{Name: "Author Two", Email: "two@example.com"} }),
 			commit("a/people", "3", 3, "Pushed by another"),
+			commit("a/people", "4", 4, "Merge pull request #2 from two/again\n\nTwo"),
+			commit("a/people", "5", 5, "Merge pull request #3 from two/carried\n\nAnother's commits", func(c *schemas.Commit) { c.Merged.Authors[0] = c.Author }),
 		},
-		want: map[string][]string{"SELECT author, person FROM merges WHERE repo = 'a/people'": {"Author One Author One", "Author Two two", "two two"}},
+		want: map[string][]string{"SELECT DISTINCT author, person FROM merges WHERE repo = 'a/people'": {"Author One Author One", "Author Two two", "two two"}},
 	}, {
 		name: "a Change-Id on a merged branch",
 		events: []schemas.Event{

@@ -45,9 +45,6 @@ func refresh(ctx context.Context, server driver.Conn, wait bool) error {
 	if err := server.QueryRow(ctx, "SELECT count(), now64(6) FROM ("+staleRepos+")").Scan(&behind, &began); err != nil {
 		return err
 	}
-	// Only a deadline lifts the driver's read timeout, which a large refresh can outlast.
-	ctx, cancel := context.WithTimeout(ctx, 7*24*time.Hour)
-	defer cancel()
 	// One refresh folds a bounded amount, starting with what has waited longest.
 	for behind > 0 {
 		// The embedded engine starts with its views stopped.
