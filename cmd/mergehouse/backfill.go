@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -36,6 +37,9 @@ func (a *app) backfillCommand() *cobra.Command {
 
 func (a *app) backfill(ctx context.Context, args []string, full bool) error {
 	began := time.Now()
+	// Pages that are never touched take no memory, but keep the collector from running
+	// again and again on a small heap. A memory limit would choke on a long history.
+	defer runtime.KeepAlive(make([]byte, 40<<20))
 	sources, err := a.sources(args)
 	if err != nil {
 		return err
@@ -44,7 +48,7 @@ func (a *app) backfill(ctx context.Context, args []string, full bool) error {
 		return usageErrorf("name a SOURCE, such as a repository's path or URL, or list sources in --config")
 	}
 	var tally pipeline.Tally
-	intake, _, err := a.openIntake(ctx, &tally, jobPatience)
+	intake, err := a.openIntake(ctx, &tally, jobPatience)
 	if err != nil {
 		return err
 	}

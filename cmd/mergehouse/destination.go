@@ -54,28 +54,46 @@ func (a *app) localIntake(ctx context.Context, sink pipeline.Sink[schemas.Record
 	return pipeline.NewIntake(loop, cursors, tally, patience), nil
 }
 
-// openIntake returns the way into Kafka or, without --kafka, into ClickHouse and its store.
-func (a *app) openIntake(ctx context.Context, tally *pipeline.Tally, patience time.Duration) (intake *pipeline.Intake, store *clickhouse.Store, err error) {
-	if a.kafka.enabled() {
-		events, cursors, err := a.openPublisher(ctx, patience)
-		if err != nil {
-			return nil, nil, err
+// openIntake returns the way into Kafka or, without --kafka, into ClickHouse.
+func (a *app) openIntake(ctx context.Context, tally *pipeline.Tally, patience time.Duration) (intake *pipeline.Intake, err error) {
+	switch {
+	case a.kafka.enabled():
+		intake, err = a.kafkaIntake(ctx, tally, patience)
+	case patience == pipeline.Forever:
+		var store *clickhouse.Store
+		if store, err = a.awaitStore(ctx, patience); err == nil {
+			intake, err = a.localIntake(ctx, store, store, tally, patience)
 		}
-		loop := pipeline.Start(context.WithoutCancel(ctx), "source", pipeline.Pass[schemas.Event], events, patience)
-		a.onClose(loop.Close)
-		intake = pipeline.NewIntake(loop, cursors, tally, patience)
-		return intake, nil, intake.LoadCursors(ctx)
-	}
-	if patience == pipeline.Forever {
-		store, err = a.awaitStore(ctx, patience)
-	} else {
-		store, err = a.openStore(ctx)
+	default:
+		var loader *clickhouse.Loader
+		if loader, err = a.openLoader(ctx); err == nil {
+			intake, err = a.localIntake(ctx, loader, loader, tally, patience)
+		}
 	}
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	if intake, err = a.localIntake(ctx, store, store, tally, patience); err != nil {
-		return nil, nil, err
+	return intake, intake.LoadCursors(ctx)
+}
+
+func (a *app) kafkaIntake(ctx context.Context, tally *pipeline.Tally, patience time.Duration) (*pipeline.Intake, error) {
+	events, cursors, err := a.openPublisher(ctx, patience)
+	if err != nil {
+		return nil, err
 	}
-	return intake, store, intake.LoadCursors(ctx)
+	loop := pipeline.Start(context.WithoutCancel(ctx), "source", pipeline.Pass[schemas.Event], events, patience)
+	a.onClose(loop.Close)
+	return pipeline.NewIntake(loop, cursors, tally, patience), nil
+}
+
+func (a *app) openLoader(ctx context.Context) (*clickhouse.Loader, error) {
+	dsn, err := a.ownerDSN(ctx)
+	if err != nil {
+		return nil, err
+	}
+	loader, err := clickhouse.OpenLoader(ctx, dsn)
+	if err == nil {
+		a.onClose(loader.Close)
+	}
+	return loader, err
 }

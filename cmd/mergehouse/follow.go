@@ -50,7 +50,7 @@ func (a *app) follow(ctx context.Context, args []string, interval time.Duration)
 		}
 	}
 	tally := pipeline.Tally{OnNotice: func(text string) { slog.Warn("notice", "text", text) }}
-	intake, _, err := a.openIntake(ctx, &tally, pipeline.Forever)
+	intake, err := a.openIntake(ctx, &tally, pipeline.Forever)
 	if err != nil {
 		return err
 	}

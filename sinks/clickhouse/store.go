@@ -69,12 +69,8 @@ func parseDSN(dsn string) (options *ch.Options, layout schemas.Layout, err error
 // Open connects, and creates or migrates the tables if they need it. The DSN's
 // `cluster` parameter spreads new tables over that cluster.
 func Open(ctx context.Context, dsn string) (*Store, error) {
-	options, layout, err := parseDSN(dsn)
+	store, err := dial(dsn)
 	if err != nil {
-		return nil, err
-	}
-	store := &Store{options: options, layout: layout}
-	if store.conn, err = ch.Open(options); err != nil {
 		return nil, err
 	}
 	if err := store.prepare(ctx); err != nil {
@@ -82,6 +78,15 @@ func Open(ctx context.Context, dsn string) (*Store, error) {
 		return nil, store.explain(err)
 	}
 	return store, nil
+}
+
+func dial(dsn string) (*Store, error) {
+	options, layout, err := parseDSN(dsn)
+	if err != nil {
+		return nil, err
+	}
+	conn, err := ch.Open(options)
+	return &Store{conn: conn, options: options, layout: layout}, err
 }
 
 // connect opens a connection of its own for long work: DDL, or reading a whole table.

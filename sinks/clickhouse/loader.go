@@ -1,0 +1,71 @@
+package clickhouse
+
+import (
+	"context"
+	"errors"
+	"sync"
+
+	"github.com/mergehouse/mergehouse/pipeline"
+	"github.com/mergehouse/mergehouse/schemas"
+)
+
+// Loader is a store as one backfill sees it. Where the database is new, it makes
+// the tables while the sources are first read.
+type Loader struct {
+	store *Store
+	isNew bool
+	ready func() error
+}
+
+// OpenLoader connects as [Open] does.
+func OpenLoader(ctx context.Context, dsn string) (*Loader, error) {
+	store, err := dial(dsn)
+	if err != nil {
+		return nil, err
+	}
+	if err = store.conn.Ping(ctx); err != nil && !hasCode(err, unknownDatabase) {
+		store.Close()
+		return nil, store.explain(err)
+	}
+	loader := &Loader{store: store, isNew: err != nil, ready: sync.OnceValue(func() error {
+		if err := store.prepare(ctx); err != nil {
+			return errors.New(store.explain(err).Error()) // tried only once, so no longer transient
+		}
+		return nil
+	})}
+	go func() { _ = loader.ready() }()
+	return loader, nil
+}
+
+// Write implements [pipeline.Sink].
+func (l *Loader) Write(ctx context.Context, records []schemas.Record) error {
+	if err := l.ready(); err != nil {
+		return err
+	}
+	return l.store.Write(ctx, records)
+}
+
+// Cursors returns those that the database had when it was opened.
+func (l *Loader) Cursors(ctx context.Context) ([]pipeline.Cursor, error) {
+	if l.isNew {
+		return nil, nil
+	}
+	if err := l.ready(); err != nil {
+		return nil, err
+	}
+	return l.store.Cursors(ctx)
+}
+
+// SaveCursors implements [pipeline.CursorStore].
+func (l *Loader) SaveCursors(ctx context.Context, cursors []pipeline.Cursor) error {
+	if err := l.ready(); err != nil {
+		return err
+	}
+	return l.store.SaveCursors(ctx, cursors)
+}
+
+// Close waits for the tables and releases the connections.
+func (l *Loader) Close() {
+	_ = l.ready()
+	l.store.Close()
+}
