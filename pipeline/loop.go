@@ -14,7 +14,7 @@ const (
 	linger     = 200 * time.Millisecond
 	// queueLength bounds the batches between Send and the sink. With senders that
 	// keep to about [SendBytes], it bounds memory however slow the sink is.
-	queueLength = 32
+	queueLength = 16
 	// SendBytes is the size of batch that Send is tuned for.
 	SendBytes = 512 << 10
 )

@@ -66,7 +66,8 @@ func (l Layout) createLocal(table Table) string {
 	}
 	// An insert must be on disk before its cursor moves. Compact parts keep that
 	// to a few files, and forgotten rows should not linger in replaced parts.
-	const settings = "fsync_after_insert = 1, fsync_part_directory = 1, min_bytes_for_wide_part = 268435456, old_parts_lifetime = 10"
+	// Merging more parts at a time rewrites each row less often.
+	const settings = "fsync_after_insert = 1, fsync_part_directory = 1, min_bytes_for_wide_part = 268435456, old_parts_lifetime = 10, merge_selector_base = 12"
 	return fmt.Sprintf("CREATE TABLE IF NOT EXISTS %s (\n%s\n) ENGINE = %s ORDER BY (%s) SETTINGS %s COMMENT %s",
 		l.Local(table), strings.Join(table.columnDefinitions(), ",\n"), engine, table.Key, settings, quote(table.Comment))
 }

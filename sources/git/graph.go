@@ -1,7 +1,6 @@
 package git
 
 import (
-	"encoding/hex"
 	"strings"
 
 	"github.com/mergehouse/mergehouse/schemas"
@@ -43,7 +42,9 @@ func newGraph() *graph {
 // node returns the commit's index, adding the commit if it is new.
 func (g *graph) node(sha string) node {
 	var key [16]byte
-	_, _ = hex.Decode(key[:], []byte(sha[:2*len(key)]))
+	for i := range key {
+		key[i] = nibble(sha[2*i])<<4 | nibble(sha[2*i+1])
+	}
 	n, found := g.index[key]
 	if !found {
 		n = node(len(g.commits))
@@ -52,6 +53,9 @@ func (g *graph) node(sha string) node {
 	}
 	return n
 }
+
+// nibble is the value of a hexadecimal digit that git wrote.
+func nibble(digit byte) byte { return digit&0xf + 9*(digit>>6) }
 
 // fill records what an entry says about its commit.
 func (g *graph) fill(n node, e *entry) {

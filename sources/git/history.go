@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 )
@@ -63,13 +64,17 @@ func (r *repository) walk(ctx context.Context, groups ...[]string) (*history, er
 	return h, nil
 }
 
+// scans counts the repositories that are being read.
+var scans atomic.Int32
+
 // split adds groups that start at older tags, so that several gits can share the
-// work of unpacking a long history.
+// work of unpacking a long history. They overlap a little, so it is only done with
+// cores to spare.
 func split(tips []string, tags []ref) [][]string {
 	const tagsPerWalker = 8
-	walkers := min(2*runtime.GOMAXPROCS(0), 8, len(tags)/tagsPerWalker)
+	walkers := min(2*(runtime.GOMAXPROCS(0)/int(max(scans.Load(), 1))), 8, len(tags)/tagsPerWalker)
 	groups := [][]string{tips}
-	for i := walkers - 1; i > 0; i-- {
+	for i := walkers - 1; i > 0 && walkers > 2; i-- {
 		groups = append(groups, refs{Tags: tags[(i-1)*len(tags)/walkers : i*len(tags)/walkers]}.tips())
 	}
 	return groups

@@ -119,6 +119,8 @@ var scanning sync.Map
 
 // Read implements [pipeline.Source].
 func (s *Source) Read(ctx context.Context, feed *pipeline.Feed) error {
+	scans.Add(1)
+	defer scans.Add(-1)
 	name, repo, err := s.identify(ctx)
 	if err != nil {
 		return err
