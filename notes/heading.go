@@ -71,7 +71,7 @@ func (s step) heading(notesAreCustom bool) heading {
 	case hasNote:
 		return guessHeading(voice.Note)
 	}
-	return guessHeading(credited.Title)
+	return guessHeading(withoutBranch(credited.Title))
 }
 
 func statedHeading(kinds []string, title string) (heading, bool) {
@@ -85,7 +85,8 @@ func statedHeading(kinds []string, title string) (heading, bool) {
 	return other, false
 }
 
-var branchPrefix = regexp.MustCompile(`(?i)^\[(?:release|backport|stable|v?\d+\.\d)[^\]]*\][: ]*`)
+// A colon with no space after it opens an emoji's name, as in ":bug:".
+var branchPrefix = regexp.MustCompile(`(?i)^\[(?:release|backport|stable|v?\d+\.\d)[^\]]*\](?: *: )? *`)
 
 // withoutBranch drops the "[release-1.2]" that every title on a release branch has.
 func withoutBranch(title string) string { return branchPrefix.ReplaceAllString(title, "") }

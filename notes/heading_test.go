@@ -22,6 +22,8 @@ func TestHeading(t *testing.T) {
 		{noted("Volumes can now grow."), features},
 		{noted("Fixtures moved"), other},
 		{Change{Title: "[release-1.2] 🐛 Stop a leak"}, fixes},
+		{Change{Title: "[release-1.2] :sparkles: Grow volumes"}, features},
+		{Change{Title: "[release-1.2]: Fix a leak"}, fixes},
 		{Change{Title: "⚠️ Drop the old API"}, actionRequired},
 		{Change{Title: "featherweight builds"}, other},
 		{Change{Title: "docs: fix a typo"}, documentation},
