@@ -91,7 +91,7 @@ func unfinished(repo, sign string) error {
 func (r *Range) history(name string) (Tag, map[string]bool, error) {
 	tip, found := r.tags[strings.TrimPrefix(name, "refs/tags/")]
 	if !found {
-		advice := "if it is new, run `git fetch --tags` and `mergehouse backfill` again"
+		advice := "if it is new, run `git fetch --tags` and `mergehouse backfill` again; a branch or commit must be tagged first"
 		return tip, nil, fmt.Errorf("%s has no loaded tag %s; %s", r.Repo, name, suggest(name, slices.Collect(maps.Keys(r.tags)), advice))
 	}
 	commits := map[string]bool{tip.SHA: true}

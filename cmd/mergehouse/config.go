@@ -7,6 +7,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -44,9 +45,29 @@ func (a *app) applySettings(command *cobra.Command) error {
 		return errors.Join(failures...)
 	}
 	if err := a.applyConfig(command); err != nil {
-		return usageErrorf("%s: %w", a.configPath, err)
+		return usageErrorf("%s: %s", a.configPath, withoutGoTypes(err.Error()))
 	}
 	return nil
+}
+
+var (
+	yamlNoise   = regexp.MustCompile(`yaml: (unmarshal errors:\s*)?| in type \S+`)
+	yamlMistype = regexp.MustCompile("cannot unmarshal !!\\w+ (?:`[^`]*` )?into (\\S+)")
+)
+
+// withoutGoTypes rewords the YAML library's errors for someone who has only the file.
+func withoutGoTypes(message string) string {
+	return yamlMistype.ReplaceAllStringFunc(yamlNoise.ReplaceAllString(message, ""), func(mistype string) string {
+		switch wanted := yamlMistype.FindStringSubmatch(mistype)[1]; {
+		case strings.HasPrefix(wanted, "[]"):
+			return "expected a list, such as [a, b]"
+		case wanted == "bool":
+			return "expected true or false"
+		case wanted == "string":
+			return "expected a single value"
+		}
+		return `expected lines of "key: value"`
+	})
 }
 
 func (a *app) applyConfig(command *cobra.Command) error {
@@ -68,14 +89,14 @@ func (a *app) applyConfig(command *cobra.Command) error {
 		return err
 	}
 	if err := decoder.Decode(new(yaml.Node)); !errors.Is(err, io.EOF) {
-		return errors.New("holds more than one YAML document")
+		return errors.New(`holds more than one YAML document; remove the "---" after the first`)
 	}
 	for _, key := range slices.Sorted(maps.Keys(a.config.Flags)) {
 		node, name := a.config.Flags[key], strings.ReplaceAll(key, "_", "-")
 		if !hasFlag(command.Root(), name) {
 			return fmt.Errorf("line %d: unknown key %q", node.Line, key)
 		}
-		if flag := command.Flags().Lookup(name); flag != nil && !flag.Changed {
+		if flag := command.Flags().Lookup(name); flag != nil && !flag.Changed && node.ShortTag() != "!!null" {
 			if err := setFromYAML(flag, &node); err != nil {
 				return fmt.Errorf("line %d: %s is not a valid %s", node.Line, key, flag.Value.Type())
 			}
@@ -97,7 +118,15 @@ func setFromYAML(flag *pflag.Flag, node *yaml.Node) error {
 	if err := node.Decode(&value); err != nil {
 		return err
 	}
-	return flag.Value.Set(value)
+	return flag.Value.Set(expandHome(value))
+}
+
+// expandHome does for a path in the config file what a shell does on the command line.
+func expandHome(path string) string {
+	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(path, "~/") {
+		return filepath.Join(home, path[2:])
+	}
+	return path
 }
 
 func hasFlag(command *cobra.Command, name string) bool {

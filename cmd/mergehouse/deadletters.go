@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"slices"
 
@@ -38,9 +39,9 @@ func (a *app) deadLettersCommand() *cobra.Command {
 		RunE: withStore(listDeadLetters),
 	}
 	command.AddCommand(
-		&cobra.Command{Use: "show ID...", Short: "Print the refused input", Args: cobra.MinimumNArgs(1), RunE: withStore(showDeadLetters)},
+		&cobra.Command{Use: "show ID...", Short: "Print the refused input", Args: argumentCount(1, math.MaxInt), RunE: withStore(showDeadLetters)},
 		&cobra.Command{Use: "replay [ID...]", Short: "Load those that are now valid events, and drop them from the list", RunE: withStore(a.replayDeadLetters)},
-		&cobra.Command{Use: "drop ID...", Short: "Remove them from the list", Args: cobra.MinimumNArgs(1), RunE: withStore(dropDeadLetters)},
+		&cobra.Command{Use: "drop ID...", Short: "Remove them from the list", Args: argumentCount(1, math.MaxInt), RunE: withStore(dropDeadLetters)},
 	)
 	return command
 }

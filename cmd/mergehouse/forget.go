@@ -20,7 +20,7 @@ Stop whatever follows it first, or it is loaded again.
 
 With --kafka its cursors there go too. Its events stay in the topics until their retention ends.`,
 		Example: "  mergehouse forget my-org/private-repo",
-		Args:    cobra.ExactArgs(1),
+		Args:    argumentCount(1, 1),
 		RunE: func(command *cobra.Command, args []string) error {
 			ctx := command.Context()
 			repo, err := optionalRepo(args)

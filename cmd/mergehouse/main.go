@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"os"
 	"os/signal"
 	"syscall"
@@ -49,6 +50,10 @@ func run() int {
 		status = exit.status
 	} else if !a.started {
 		status = exitUsage // cobra refused the command line
+	}
+	if a.logsJSON() {
+		slog.Error("exiting", "status", status, "error", err)
+		return status
 	}
 	fmt.Fprintln(os.Stderr, "mergehouse:", printable(err.Error()))
 	if status == exitUsage {

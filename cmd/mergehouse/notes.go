@@ -20,7 +20,7 @@ func (a *app) lineageCommands() []*cobra.Command {
 Leave FROM out for a first release. The repository's git history must be fully loaded.`,
 		Example: `  mergehouse notes kubernetes/kubernetes v1.10.0-alpha.0..v1.10.0-alpha.1
   mergehouse notes --format json my-org/my-repo ..v0.1.0`,
-		Args: cobra.ExactArgs(2),
+		Args: argumentCount(2, 2),
 		RunE: func(command *cobra.Command, args []string) error {
 			repo, err := optionalRepo(args)
 			if err != nil {

@@ -23,7 +23,7 @@ Commits inside merged branches that named no change are not stored. To let a new
 dialect find changes among those, use backfill --full.`,
 		Example: `  mergehouse reparse
   mergehouse reparse kubernetes/kubernetes --config mergehouse.yml`,
-		Args: cobra.MaximumNArgs(1),
+		Args: argumentCount(0, 1),
 		RunE: func(command *cobra.Command, args []string) error {
 			ctx, began := command.Context(), time.Now()
 			repo, err := optionalRepo(args)

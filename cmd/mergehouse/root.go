@@ -53,6 +53,16 @@ or as a key of the --config file.`,
 	return root
 }
 
+// argumentCount answers too few or too many arguments with the command's form.
+func argumentCount(least, most int) cobra.PositionalArgs {
+	return func(command *cobra.Command, args []string) error {
+		if len(args) < least || len(args) > most {
+			return usageErrorf("got %s; write %s %s", count(len(args), "argument"), command.Parent().CommandPath(), command.Use)
+		}
+		return nil
+	}
+}
+
 func (a *app) startLogging() error {
 	var level slog.Level
 	if err := level.UnmarshalText([]byte(a.logLevel)); err != nil {
@@ -69,6 +79,9 @@ func (a *app) startLogging() error {
 	}
 	return nil
 }
+
+// logsJSON says that a collector reads standard error.
+func (a *app) logsJSON() bool { return a.started && a.logFormat == "json" }
 
 func buildVersion() string {
 	if info, found := debug.ReadBuildInfo(); found && version == "" {

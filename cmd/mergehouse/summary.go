@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"log/slog"
 	"maps"
 	"os"
 	"slices"
@@ -51,6 +52,14 @@ func (a *app) printSummary(w io.Writer, tally *pipeline.Tally, took time.Duratio
 	changes := 0
 	for _, n := range totals.Dialects {
 		changes += n
+	}
+	if a.logsJSON() {
+		for _, notice := range totals.Notices {
+			slog.Warn(notice)
+		}
+		slog.Info("loaded", "events", events, "changes", changes, "retracted", totals.Retracted, "skipped", totals.Skipped,
+			"dead_letters", totals.DeadLetters, "refusals", totals.Refusals, "seconds", took.Seconds())
+		return
 	}
 	var text strings.Builder
 	line := func(label, value string) {

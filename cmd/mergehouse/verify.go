@@ -88,6 +88,10 @@ func (a *app) verifyOne(ctx context.Context, store *clickhouse.Store, source *gi
 	if err != nil {
 		return false, err
 	}
+	if len(landings) == 0 && len(facts) > 0 {
+		fmt.Printf("%s: none of its history is stored; if it was loaded under another name, pass --repo\n", printable(repo))
+		return false, nil
+	}
 	for _, landing := range landings {
 		facts[fact{sha: landing.SHA, name: landing.Branch, mainline: landing.Mainline}] -= int(landing.Changes)
 	}

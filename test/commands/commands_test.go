@@ -162,7 +162,18 @@ func TestVerifyReparseAndForget(t *testing.T) {
 	w.says(0, "Forgot example/other", "forget", "git@github.com:example/other.git")
 	w.says(1, "nothing is stored for example/other", "forget", "example/other")
 	w.expect("SELECT DISTINCT repo FROM merges", "example/upkeep")
-	w.says(0, "Read 1 change ", "backfill", other.Dir)
+	w.says(1, "example/other: none of its history is stored", "verify", other.Dir)
+	w.says(0, `^\{.*"msg":"loaded".*"changes":1,.*\}\n$`, "backfill", "--log-format", "json", other.Dir)
+}
+
+func TestConfigPathsMayStartAtHome(t *testing.T) {
+	t.Parallel()
+	empty := writeFile(t, "empty", "")
+	command := rig.Command(t, "status", "--config", writeFile(t, "config.yml", "log-level:\nkafka: 127.0.0.1:1\nkafka-ca: ~/empty\n"), "--clickhouse", rig.ClickHouse(t).DSN)
+	command.Env = append(command.Env, "HOME="+filepath.Dir(empty))
+	if result := rig.Finish(t, command); !strings.Contains(result.Stderr, empty) {
+		t.Errorf("want a complaint about %s, got: %s", empty, result.Stderr)
+	}
 }
 
 func TestDeadLetters(t *testing.T) {
@@ -236,6 +247,8 @@ func TestMistakesAreNamed(t *testing.T) {
 	w := onServer(t)
 	w.says(2, "name a SOURCE", "backfill")
 	w.says(2, "unknown flag: --fules", "backfill", "--fules", ".")
+	w.says(2, `got 3 arguments; write mergehouse notes REPO FROM\.\.TO`, "notes", "a/b", "v1", "v2")
+	w.says(1, `^\{.*"level":"ERROR".*"status":1,"error":"absent: no such file.*\}\n$`, "backfill", "--log-format", "json", "absent")
 	w.says(2, "Did you mean", "backfil")
 	w.says(2, "not a valid glob", "backfill", "--branch", "[", ".")
 	w.says(2, "cannot both be named a/b", "backfill", "--repo", "a/b", ".", "..")
@@ -248,6 +261,9 @@ func TestMistakesAreNamed(t *testing.T) {
 		"sources:\n  - source: .\n    branch: [a]\n": "source at line 2: field branch not found",
 		"sources:\n  - repo: a/b\n":                  `line 2 has no "source"`,
 		"parser:\n  robots: [a]\n":                   "line 2: field robots not found",
+		"sources: .\n":                               "line 1: expected a list",
+		"sources:\n  - source: .\n    files: [a]\n":  "source at line 2: expected true or false",
+		"parser: [a]\n":                              `line 1: expected lines of "key: value"`,
 		"files: perhaps\n":                           "line 1: files is not a valid bool",
 		"sources: [.]\n---\nsources: [..]\n":         "more than one YAML document",
 		"sources: " + strings.Repeat("[", 1_000_000): "depth",
