@@ -17,11 +17,7 @@ import (
 	"github.com/mergehouse/mergehouse/pipeline/metrics"
 )
 
-const (
-	// commitEvery is about how much work a crash causes to be done again.
-	commitEvery = 500 * time.Millisecond
-	watchEvery  = 2 * time.Second
-)
+const watchEvery = 2 * time.Second
 
 // errRejoin ends a generation without ending the worker.
 var errRejoin = errors.New("joining the group again")
@@ -59,7 +55,7 @@ func (c *claim) work(held context.Context, dealt int) error {
 	context.AfterFunc(ctx, func() { time.AfterFunc(min(settleTime, c.SessionTimeout*6/10), giveUp) })
 	tasks.Go(func() error { return c.feed(ctx) })
 	tasks.Go(func() error { return every(ctx, watchEvery, func() error { return c.watch(ctx, dealt) }) })
-	tasks.Go(func() error { return every(ctx, commitEvery, func() error { return c.commit(settling) }) })
+	tasks.Go(func() error { return every(ctx, c.commitEvery, func() error { return c.commit(settling) }) })
 	err := tasks.Wait()
 	if last := c.commit(settling); last != nil && c.loop.Err() == nil {
 		slog.Warn("the last messages were not committed, and will be read again", "group", c.group, "error", last)

@@ -25,6 +25,7 @@ type consumer struct {
 	*Cluster
 	WorkerOptions
 	stage, topic, group string
+	commitEvery         time.Duration
 	loop                *pipeline.Loop[incoming]
 }
 

@@ -18,6 +18,13 @@ import (
 // sourceKafka is the source of dead letters that a worker makes.
 const sourceKafka = "kafka"
 
+// Each commit forces a write. Small writes cost Kafka little and shorten the
+// delay, but in ClickHouse each is a part to merge.
+const (
+	parseCommitEvery = 75 * time.Millisecond
+	sinkCommitEvery  = 500 * time.Millisecond
+)
+
 // WorkerOptions are the settings that both kinds of worker share.
 type WorkerOptions struct {
 	// Drain ends the worker once its group has committed all that was published before it started.
@@ -60,7 +67,7 @@ func (c *Cluster) Parse(ctx context.Context, parse pipeline.Stage[schemas.Event,
 	}
 	// The loop outlives ctx, to take the last flush.
 	loop := pipeline.Start(context.WithoutCancel(ctx), "parse", stage, topicWriter{c, c.records}, c.patience)
-	err := (&consumer{c, options, "parse", c.events, c.parseGroup(), loop}).runUntil(ctx, func(ctx context.Context) error {
+	err := (&consumer{c, options, "parse", c.events, c.parseGroup(), parseCommitEvery, loop}).runUntil(ctx, func(ctx context.Context) error {
 		return c.awaitGroup(ctx, c.events, c.parseGroup(), always)
 	})
 	return refusals.count.Load(), err
@@ -81,7 +88,7 @@ func (c *Cluster) Sink(ctx context.Context, store pipeline.Sink[schemas.Record],
 	}
 	loop := pipeline.Start(context.WithoutCancel(ctx), "sink", stage, &timedStore{store: store}, c.patience)
 	group := c.sinkGroup(databaseID)
-	err := (&consumer{c, options, "sink", c.records, group, loop}).runUntil(ctx, func(ctx context.Context) error {
+	err := (&consumer{c, options, "sink", c.records, group, sinkCommitEvery, loop}).runUntil(ctx, func(ctx context.Context) error {
 		if err := c.awaitParse(ctx); err != nil {
 			return err
 		}
