@@ -6,6 +6,8 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/zeebo/xxh3"
+
 	"github.com/mergehouse/mergehouse/pipeline/metrics"
 	"github.com/mergehouse/mergehouse/schemas"
 )
@@ -22,6 +24,9 @@ const (
 type Tally struct {
 	// OnNotice, if set, hears each notice as it is first made.
 	OnNotice func(text string)
+	// Distinct counts a change once however many commits land it. That takes memory
+	// for each change, so it is for runs that end.
+	Distinct bool
 
 	events, sources atomic.Int64
 
@@ -29,6 +34,7 @@ type Tally struct {
 	totals Totals
 	// reported has the repositories that had events from a forge.
 	reported map[string]int
+	landed   map[uint64]struct{}
 }
 
 // Totals is a copy of a [Tally]'s counts.
@@ -81,6 +87,9 @@ func (t *Tally) count(records []schemas.Record) {
 		}
 		for j := range records[i].Changes {
 			change := &records[i].Changes[j]
+			if event.Kind == schemas.KindCommit && t.landedBefore(event.Repo, change) {
+				continue
+			}
 			add(&t.totals.Dialects, change.Dialect, 1)
 			add(&t.totals.Notes, change.NoteState, 1)
 			if event.Kind == schemas.KindCommit && change.Forge == schemas.ForgeGitHub && change.NoteState == schemas.NoteUnknown {
@@ -93,6 +102,20 @@ func (t *Tally) count(records []schemas.Record) {
 			}
 		}
 	}
+}
+
+// landedBefore keeps a change of several commits from being counted for each.
+func (t *Tally) landedBefore(repo string, change *schemas.Change) bool {
+	if !t.Distinct || (change.Number == 0 && change.Fingerprint == 0) {
+		return false
+	}
+	id := xxh3.HashStringSeed(repo, xxh3.HashStringSeed(change.NumberRepo, change.Fingerprint+uint64(change.Number)))
+	if t.landed == nil {
+		t.landed = map[uint64]struct{}{}
+	}
+	known := len(t.landed)
+	t.landed[id] = struct{}{}
+	return len(t.landed) == known
 }
 
 // Totals returns the counts so far.

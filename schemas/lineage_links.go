@@ -68,7 +68,7 @@ FROM (
     SELECT repo, ask.1 AS asker, ask.2 AS wanted,
         arrayFilter(o -> o.1.1 != asker.1 AND if(wanted.1 = 3, startsWith(o.2.2, wanted.2),
             -- A backport is sometimes merged before its original. GitHub cuts a long title short.
-            o.3 <= ask.3 + if(wanted.1 = 2 AND wanted.3 = 'cherry_picks', 7 * 86400, 0)
+            o.3 <= ask.3 + if(wanted.3 = 'cherry_picks', if(wanted.1 = 2, 7, 1) * 86400, 0)
                 AND (o.2.2 = wanted.2 OR endsWith(wanted.2, '…') AND startsWith(o.2.2, substring(wanted.2, 1, -3)))), offers) AS candidates,
         -- One commit can land several changes. Otherwise a revert undoes the latest match
         -- on its own line, else on the default branch, where a backport has its original.
@@ -99,9 +99,9 @@ SELECT repo, $change AS this,
     arrayFilter(c -> c.2 != '' AND (c.1 != 2 OR c.2 != '0') AND (home = repo OR c.1 = 0 OR c.1 = 3 AND c.3 != ''), arrayConcat(
         arrayMap(id -> (3, id, '', 0, 1 / greatest(countEqual(placings.branch, branch), 1)), if(empty(placings), [sha], placings.sha)),
         arrayMap(id -> (3, id, '', 0, 1 / ifNull(commits, 1)), heads),
-        [(2, toString(ifNull(pr, 0)), '', 0, 1.), (1, lower(title), '', 0, 1.), (1, if(forge = 'gitlab', concat('branch:', lower(source_branch)), ''), '', 0, 1.)],
+        [(2, toString(ifNull(pr, 0)), '', 0, 1.), (1, replaceRegexpOne(lower(title), '^` + emojiSQL + `', ''), '', 0, 1.), (1, if(forge = 'gitlab', concat('branch:', lower(source_branch)), ''), '', 0, 1.)],
         if($condition, arrayPushBack(arrayFlatten(arrayMap((r, i) -> [(3, r[4], r[1], i, share), (2, r[3], r[1], i, share),
-                (1, replaceRegexpOne(lower(r[5]), '^merge branch \'(.*)\' into .*', 'branch:\\1'), r[1], i, share)],
+                (1, replaceRegexpOne(replaceRegexpOne(lower(r[5]), '^` + emojiSQL + `', ''), '^merge branch \'(.*)\' into .*', 'branch:\\1'), r[1], i, share)],
             targets, arrayEnumerate(targets))), (0, toString(change_id), '', 0, 0.)), []))) AS clues
 FROM (
     SELECT *,
@@ -114,11 +114,14 @@ FROM (
             [[if(is_reland, 'relands', 'reverts'), '', extract(title, '(?i)^' || ` + undoingSQL + ` || '(?:back |the |changes (?:in|from|of) |pr |merge |pull request |")*#?(\\d+)(?:\\W*$|\\W\\W)'), '',
                 extract(title, '(?i)^' || ` + undoingSQL + ` || '"?(.*?)(?: \\(#\\d+\\))?"?$')]],
             match(title, '(?i)^\\[(release|backport|stable|v?\\d+\\.\\d)'),
-            [['cherry_picks', '', '', '', replaceRegexpOne(title, '^(\\[[^\\]]*\\][: ]*)', '')]],
+            [['cherry_picks', '', '', '', replaceRegexpOne(title, '^\\[[^\\]]*\\](?: *: )? *', '')]],
             []) AS targets
     FROM $fold
 )
 )`
 
 // undoingSQL matches the words that open the title of a revert or re-land.
-const undoingSQL = `'(?:(?:revert(?:s|ing)?|re-?land|un-?revert)(?:\\([^)]*\\))?[: ]+(?:of )?)+'`
+const undoingSQL = `'` + emojiSQL + `(?:(?:revert(?:s|ing)?|re-?land|un-?revert)(?:\\([^)]*\\))?[: ]+(?:of )?)+'`
+
+// emojiSQL matches the "🐛" or ":bug:" that starts a title, and that a revert may quote or leave out.
+const emojiSQL = `(?::\\w+: *|[^[:ascii:]\\pL] *)*`

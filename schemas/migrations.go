@@ -43,6 +43,9 @@ func Migration(from uint32, layout Layout) [][]string {
 		}
 	}
 	steps := [][]string{creates, additions}
+	if from > 0 { // the snapshot is only derived, so it is made anew with whatever columns it now has
+		steps = append(steps, []string{"DROP VIEW IF EXISTS " + SnapshotRefresher}, []string{"DROP TABLE IF EXISTS " + SnapshotTable})
+	}
 	if layout.Cluster != "" {
 		var distributed []string
 		for _, table := range Tables {

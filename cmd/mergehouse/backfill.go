@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"os"
 	"runtime"
 	"time"
@@ -47,7 +48,7 @@ func (a *app) backfill(ctx context.Context, args []string, full bool) error {
 	if len(sources) == 0 {
 		return usageErrorf("name a SOURCE, such as a repository's path or URL, or list sources in --config")
 	}
-	var tally pipeline.Tally
+	tally := pipeline.Tally{Distinct: true}
 	intake, err := a.openIntake(ctx, &tally, jobPatience)
 	if err != nil {
 		return err
@@ -68,7 +69,11 @@ func (a *app) backfill(ctx context.Context, args []string, full bool) error {
 		return fmt.Errorf("%s: %w", failures[0].Source, failures[0].Err)
 	case len(failures) > 0:
 		for _, failure := range failures {
-			fmt.Fprintln(os.Stderr, printable(fmt.Sprintf("failed: %s: %v", failure.Source, failure.Err)))
+			if a.logsJSON() {
+				slog.Error("source failed", "source", failure.Source, "error", failure.Err)
+			} else {
+				fmt.Fprintln(os.Stderr, printable(fmt.Sprintf("failed: %s: %v", failure.Source, failure.Err)))
+			}
 		}
 		return fmt.Errorf("%d of %d sources failed", len(failures), len(sources))
 	case totals.DeadLetters > 0:

@@ -124,9 +124,7 @@ func (a *app) source(spec sourceSpec) (pipeline.Source, error) {
 		spec.Source = strings.ToLower(scheme) + spec.Source[len(scheme):]
 		return a.githubSource(spec)
 	}
-	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(spec.Source, "~/") {
-		spec.Source = filepath.Join(home, spec.Source[2:]) // no shell has read a config file
-	}
+	spec.Source = expandHome(spec.Source)
 	info, err := os.Stat(spec.Source)
 	switch {
 	case spec.Source == "-" || (err == nil && !info.IsDir()):

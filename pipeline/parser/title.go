@@ -3,6 +3,8 @@ package parser
 import (
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/mergehouse/mergehouse/schemas"
 )
@@ -10,7 +12,7 @@ import (
 // readTitle reads the title, and returns what it says that the change reverts.
 func (r *reader) readTitle() (undone schemas.Ref) {
 	c := r.change
-	bare := withoutTags(c.Title)
+	bare := withoutEmoji(withoutTags(withoutEmoji(c.Title)))
 	readConventional(c, bare)
 	quoted, depth := cutRevert(bare)
 	c.IsRevert = depth > 0
@@ -67,6 +69,21 @@ func withoutTags(title string) string {
 		title = skipBlanks(rest)
 	}
 	return title
+}
+
+// withoutEmoji drops the "🐛" or ":bug:" with which some projects start a title.
+func withoutEmoji(title string) string {
+	for at(title, 0) == ':' {
+		name, rest, closed := strings.Cut(title[1:], ":")
+		if !closed || name == "" || strings.Contains(name, " ") {
+			break
+		}
+		title = skipBlanks(rest)
+	}
+	if at(title, 0) < utf8.RuneSelf {
+		return title
+	}
+	return strings.TrimLeftFunc(title, func(r rune) bool { return r == ' ' || r >= utf8.RuneSelf && !unicode.IsLetter(r) })
 }
 
 // bareNumber reads the "Revert 1234" of a change whose own number is not far above.
@@ -183,9 +200,9 @@ func (r *reader) readBranch() {
 	}
 }
 
-// revertedBy reads the "revert-12-branch" of GitHub's Revert button.
+// revertedBy reads the "revert-12-branch" of GitHub's Revert button, and a typed "revert-12".
 func revertedBy(branch string) uint32 {
-	if number, rest := numberAfter(branch, "revert-"); at(rest, 0) == '-' {
+	if number, rest := numberAfter(branch, "revert-"); at(rest, 0) == '-' || rest == "" {
 		return number
 	}
 	return 0

@@ -58,12 +58,16 @@ func TestRevertsAndBackportsFindTheirTargets(t *testing.T) {
 	add("Revert both (#115)\n\nReverts #1 and #2")
 	add("Revert \"Revert \"Add one (#1)\" (#101)\" (#116)")
 	add("Narrow two (#119)\n\nThis partially reverts commit " + two + ".")
+	add("🌱 Tidy (#120)")
+	add("🐛 Revert \"Tidy\" (#121)")
 	add("Later (#117)")
 	add("Same title (#118)")
 
 	add("Merge pull request #201 from robot/cherry-pick-1-to-release-1\n\n[release-1] Add one", landedOn("release-1"))
 	add("Copy (#202)\n\n(cherry picked from commit "+two+")", landedOn("release-1"))
 	add("[release-1] Add six (#203)", landedOn("release-1"))
+	add("[release-1] :bug: Mend seven (#205)", landedOn("release-1"))
+	add(":bug: Mend seven (#206)")
 	add("Backport #777 (#204)", landedOn("release-1"))
 	add("Later (#117)", landedOn("release-2"))
 	for i := range uint32(30000) {
@@ -78,9 +82,10 @@ func TestRevertsAndBackportsFindTheirTargets(t *testing.T) {
 	db.expect("SELECT pr, reverted_pr, is_partial, is_reland FROM reverts"+only,
 		"101 1 false false", "102 2 false false", "103 4 false false", "104 8 false false", "105 5 false false", "106 6 true false",
 		"107 NULL false false", "108 7 false false", "109 2 false false", "110 1 false false", "111 1 true false", "112 NULL false false",
-		"113 NULL false false", "114 NULL false false", "115 1 false false", "115 2 false false", "116 101 false true", "119 2 true false")
+		"113 NULL false false", "114 NULL false false", "115 1 false false", "115 2 false false", "116 101 false true", "119 2 true false", "121 120 false false")
 	db.expect("SELECT pr, branch, original_pr, original_author, original_change_id = change_id FROM backports"+only,
-		"117 release-2 117 Author One 1", "201 release-1 1 Author One 0", "202 release-1 2 Author One 0", "203 release-1 6 author-two 0", "204 release-1 NULL  NULL")
+		"117 release-2 117 Author One 1", "201 release-1 1 Author One 0", "202 release-1 2 Author One 0", "203 release-1 6 author-two 0", "204 release-1 NULL  NULL",
+		"205 release-1 206 Author One 0")
 	db.exec("SELECT * FROM merge_releases" + only + " FORMAT Null")
 }
 

@@ -154,6 +154,11 @@ func (s *Source) Read(ctx context.Context, feed *pipeline.Feed) error {
 		next.Edges = xxh3.HashString(strings.Join(repo.edges, ""))
 		feed.Notice("history is cut, since the clone is shallow; run `git fetch --unshallow` and load it again")
 	}
+	for _, glob := range s.config.Selection.Branches {
+		if !slices.ContainsFunc(next.Refs.Branches, func(branch ref) bool { return matchesAny([]string{glob}, branch.Name) }) {
+			feed.Notice(fmt.Sprintf("no branch matches %q", glob))
+		}
+	}
 	if len(next.Refs.tips()) == 0 {
 		feed.Notice("the repository has no commits")
 	}

@@ -218,6 +218,8 @@ func TestSelectionIsRemembered(t *testing.T) {
 	}
 	loaded := load(t, git.Config{Location: repo.Dir, Selection: git.Selection{Branches: []string{"rel*"}, SkipTags: []string{"int*"}, SkipPrereleases: true}})
 	equal(t, "events with no options", len(loaded.load(t, git.Config{Location: repo.Dir})), 0)
+	loaded.load(t, git.Config{Location: repo.Dir, Selection: git.Selection{Branches: []string{"relase*"}}})
+	equal(t, "notices", loaded.Tally.Totals().Notices, []string{repo.Dir + `: no branch matches "relase*"`})
 	equal(t, "branch", loaded.commits[fix].Branch, "release/1.0")
 	equal(t, "branch of a shared commit", loaded.commits[merges[0]].Branch, "main")
 	equal(t, "tags", loaded.commits[merges[0]].Tags, []string{"v1.0.0"})

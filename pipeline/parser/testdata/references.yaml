@@ -89,3 +89,9 @@
 - name: tracker keys
   description: "APP-12, https://jira.example.com/browse/LIB-3; not UTF-8, CVE-2020-1234, GO-1.2 or x-APP-4"
   want: [{tracker_keys: [APP-12, LIB-3]}]
+- name: a revert after an emoji
+  message: "⚠️  Revert \"Add a pipe (#1)\" (#2)"
+  want: [{is_revert: true, refs: ["reverts #1 Add a pipe"]}]
+- name: a revert after a tag and an emoji's name
+  message: "[release-1.2] :bug: Revert \"Add a pipe\" (#2)"
+  want: [{is_revert: true, refs: ["reverts Add a pipe"]}]
