@@ -33,8 +33,9 @@ func (f *Feed) Emit(ctx context.Context, event schemas.Event) error {
 	// What Kafka could not carry is refused here, so that every mode stores the
 	// same and the summary counts it. In JSON, one byte may become six.
 	if event.Size() > schemas.MaxEventBytes/6 {
-		if _, err := schemas.EncodeEvent(&event); err != nil {
-			event = schemas.RefuseEvent(&event, err)
+		large := event // or every event would move to the heap
+		if _, err := schemas.EncodeEvent(&large); err != nil {
+			event = schemas.RefuseEvent(&large, err)
 		}
 	}
 	if event.Kind == schemas.KindDeadLetter {
