@@ -7,6 +7,7 @@ import (
 	"io"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -47,12 +48,7 @@ func (r *repository) walk(ctx context.Context, groups ...[]string) (*history, er
 	}
 	walkers, ctx := errgroup.WithContext(ctx)
 	for i, revisions := range groups {
-		walkers.Go(func() (err error) {
-			for len(revisions) > 0 && err == nil {
-				revisions, err = h.runWalker(ctx, r, uint8(i+1), revisions)
-			}
-			return err
-		})
+		walkers.Go(func() error { return h.runWalker(ctx, r, uint8(i+1), revisions) })
 	}
 	if err := walkers.Wait(); err != nil {
 		h.close()
@@ -95,12 +91,43 @@ func (h *history) promise(n node, walker uint8) {
 	}
 }
 
-// runWalker runs one git. If that comes to history that another has read, it is
-// stopped, and runWalker returns the commits to start the next one from.
-func (h *history) runWalker(ctx context.Context, repo *repository, walker uint8, revisions []string) ([]string, error) {
-	spool, err := startSpool(repo.command(ctx, revisions, "rev-list", "--parents", "--boundary", "--encoding=UTF-8", entryFormat, "--stdin"))
+// runWalker walks until it comes to history that another has read. What it then
+// still owes is mostly short branches with old dates, and git would reach each only
+// after all that lies between. So it asks for their last few commits by name, and
+// walks on from whatever is left.
+func (h *history) runWalker(ctx context.Context, repo *repository, walker uint8, revisions []string) error {
+	const generations = 24
+	for len(revisions) > 0 {
+		stopped, err := h.read(ctx, repo, walker, revisions, true)
+		if err != nil || !stopped {
+			return err
+		}
+		var named []string
+		for _, tip := range h.owedBy(walker) {
+			for generation := range generations {
+				named = append(named, tip+"~"+strconv.Itoa(generation))
+			}
+		}
+		if len(named) == 0 {
+			break
+		}
+		if _, err := h.read(ctx, repo, walker, named, false); err != nil {
+			return err
+		}
+		revisions = h.owedBy(walker)
+	}
+	return nil
+}
+
+// read runs one git, for the revisions' history or just for them, and reports whether it stopped that early.
+func (h *history) read(ctx context.Context, repo *repository, walker uint8, revisions []string, walks bool) (stopped bool, err error) {
+	args := []string{"rev-list", "--parents", "--encoding=UTF-8", entryFormat, "--boundary"}
+	if !walks {
+		args = append(args[:len(args)-1], "--no-walk=unsorted", "--ignore-missing")
+	}
+	spool, err := startSpool(repo.command(ctx, revisions, append(args, "--stdin")...))
 	if err != nil {
-		return nil, err
+		return false, err
 	}
 	defer spool.stop()
 	h.mu.Lock()
@@ -109,18 +136,19 @@ func (h *history) runWalker(ctx context.Context, repo *repository, walker uint8,
 	for {
 		at, text, err := spool.next()
 		if errors.Is(err, io.EOF) {
-			return nil, nil
+			return false, nil
 		} else if err != nil {
-			return nil, err
+			return false, err
 		}
-		if rest, stop := h.add(at, text, walker); stop {
-			return rest, nil
+		if done, repeating := h.add(at, text, walker); done || (repeating && walks) {
+			return true, nil
 		}
 	}
 }
 
-// add takes entries into the graph, and says whether their walker should stop and what it then still owes.
-func (h *history) add(at span, text string, walker uint8) (owed []string, stop bool) {
+// add takes entries into the graph, and says whether their walker owes nothing
+// more, and whether they were mostly read before.
+func (h *history) add(at span, text string, walker uint8) (done, repeating bool) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	added, repeats := chunk{span: at}, 0
@@ -142,18 +170,21 @@ func (h *history) add(at span, text string, walker uint8) (owed []string, stop b
 		added.nodes = append(added.nodes, n)
 	}
 	h.chunks = append(h.chunks, added)
-	// A new git costs about as much as a few hundred commits.
-	if at.spool.repeats += repeats; h.owed[walker] > 0 && at.spool.repeats < 500 {
-		return nil, false
+	return h.owed[walker] == 0, repeats >= 10 && repeats > len(added.nodes)*3/4
+}
+
+func (h *history) owedBy(walker uint8) (ids []string) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.owed[walker] == 0 {
+		return nil
 	}
-	if h.owed[walker] > 0 {
-		for id, n := range h.index {
-			if v := &h.commits[n]; !v.read && v.reader == walker {
-				owed = append(owed, hex.EncodeToString(id[:]))
-			}
+	for id, n := range h.index {
+		if v := &h.commits[n]; !v.read && v.reader == walker {
+			ids = append(ids, hex.EncodeToString(id[:]))
 		}
 	}
-	return owed, true
+	return ids
 }
 
 // entries calls visit with the wanted entries of one chunk.

@@ -31,8 +31,6 @@ type spool struct {
 
 	offset int64
 	buffer []byte
-	// repeats counts the entries that other spools had first.
-	repeats int
 }
 
 // span is a run of whole entries in a spool.
@@ -48,7 +46,7 @@ func startSpool(command *exec.Cmd) (*spool, error) {
 		return nil, fmt.Errorf("make a temporary file; set TMPDIR to a writable folder: %w", err)
 	}
 	_ = os.Remove(file.Name()) // so that a kill leaves nothing; Windows waits for close
-	s := &spool{file: file, command: command, exited: make(chan struct{}), buffer: make([]byte, chunkBytes)}
+	s := &spool{file: file, command: command, exited: make(chan struct{})}
 	command.Stdout = file
 	if err := command.Start(); err != nil {
 		s.close()
@@ -64,6 +62,10 @@ func startSpool(command *exec.Cmd) (*spool, error) {
 // next waits for a chunk of entries, whose text is good until the next call. It ends with io.EOF.
 func (s *spool) next() (span, string, error) {
 	at := span{spool: s, offset: s.offset}
+	// Chunks start small, since many a walk is wanted for only a few commits.
+	if len(s.buffer) < chunkBytes {
+		s.buffer = make([]byte, max(2*len(s.buffer), chunkBytes/16))
+	}
 	for huge := false; ; huge = true {
 		data, err := s.fill()
 		if err != nil {
@@ -71,10 +73,10 @@ func (s *spool) next() (span, string, error) {
 		}
 		end := bytes.LastIndexByte(data, 0) + 1
 		switch {
-		case end == 0 && len(data) < chunkBytes:
+		case end == 0 && len(data) < len(s.buffer):
 			return at, "", io.EOF
 		case end == 0:
-			s.offset += chunkBytes
+			s.offset += int64(len(data))
 		case huge:
 			s.offset += int64(bytes.IndexByte(data, 0) + 1)
 			at.length = int(min(s.offset-at.offset, maxEntryBytes))
@@ -102,7 +104,7 @@ func (s *spool) fill() ([]byte, error) {
 			if ended = true; s.err != nil {
 				return nil, s.err
 			}
-		case <-time.After(2 * time.Millisecond):
+		case <-time.After(time.Millisecond):
 		}
 	}
 }
