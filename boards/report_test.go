@@ -55,7 +55,7 @@ func TestReport(t *testing.T) {
 
 	// One repository is now current, one has changed, one is new and one is gone.
 	load(t, store, slices.Concat(events(bareRepo, change{author: one, merged: 400, title: "Earlier"}), events("example/gone", change{author: one, merged: 1, title: "Secret"})))
-	must(t, store.RefreshSnapshot(t.Context(), true))
+	must(t, store.RefreshSnapshot(t.Context()))
 	must(t, store.Conn().Exec(t.Context(), "DELETE FROM stored_observations WHERE repo = 'example/gone'"))
 	load(t, store, otherHistories())
 	page := write(server.Reader.DSN)

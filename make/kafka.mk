@@ -12,4 +12,4 @@ soak: ## Publish two million events through 100 random faults (SEED=N)
 	go test ./test/faults -count=1 -v -timeout 3h -run TestSoak -soak-events 2000000 -soak-faults 100 -seed $(SEED)
 
 bench-kafka: ## Time publish-to-query delay, and a drain beside ClickHouse's Kafka engine
-	go test ./test/bench/streaming -run '^$$' -bench . -benchtime 1x -timeout 1h
+	go test ./test/bench/streaming -run '^$$' -bench . -benchtime 1x -timeout 1h -histories '$(HISTORIES)'

@@ -14,10 +14,6 @@ import (
 	"github.com/mergehouse/mergehouse/pipeline"
 )
 
-func (a *app) loadCommands() []*cobra.Command {
-	return []*cobra.Command{a.backfillCommand(), a.followCommand(), a.statusCommand(), a.verifyCommand(), a.reparseCommand(), a.deadLettersCommand(), a.forgetCommand()}
-}
-
 func (a *app) backfillCommand() *cobra.Command {
 	var full bool
 	command := &cobra.Command{

@@ -17,14 +17,16 @@ import (
 	"go.yaml.in/yaml/v3"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/mergehouse/mergehouse/pipeline/parser"
 )
 
 const maxConfigBytes = 16 << 20
 
 // config is the --config file.
 type config struct {
-	Sources []sourceSpec `yaml:"sources"`
-	Parser  parserConfig `yaml:"parser"`
+	Sources []sourceSpec  `yaml:"sources"`
+	Parser  parser.Config `yaml:"parser"`
 	// Flags holds every other key. Each must name a flag of some command.
 	Flags map[string]yaml.Node `yaml:",inline"`
 }

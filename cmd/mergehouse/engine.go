@@ -6,14 +6,8 @@ import (
 	"os"
 	"sync"
 
-	"github.com/spf13/cobra"
-
 	"github.com/mergehouse/mergehouse/sinks/clickhouse/engine"
 )
-
-func (a *app) engineCommands() []*cobra.Command {
-	return []*cobra.Command{a.queryCommand(), a.serveCommand()}
-}
 
 // ownerDSN returns --clickhouse, or else starts or joins the embedded engine
 // and starts it again should it die before the command ends.

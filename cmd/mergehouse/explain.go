@@ -21,8 +21,6 @@ import (
 	"github.com/mergehouse/mergehouse/sources/file"
 )
 
-type parserConfig = parser.Config
-
 func (a *app) newParser() (*parser.Parser, error) {
 	p, err := parser.New(a.config.Parser)
 	if err != nil {
@@ -31,7 +29,7 @@ func (a *app) newParser() (*parser.Parser, error) {
 	return p, nil
 }
 
-func (a *app) parserCommands() []*cobra.Command {
+func (a *app) explainCommand() *cobra.Command {
 	var repo string
 	command := &cobra.Command{
 		Use:   "explain",
@@ -44,7 +42,7 @@ The output of git show or git log, and text dumps, work too. It needs no databas
 		RunE: func(command *cobra.Command, _ []string) error { return a.explain(command.Context(), repo) },
 	}
 	command.Flags().StringVar(&repo, "repo", "", "`NAME` of the message's repository, to tell its own references from others")
-	return []*cobra.Command{command}
+	return command
 }
 
 func (a *app) explain(ctx context.Context, repo string) error {

@@ -22,23 +22,24 @@ const workerHelp = `
 Start more workers to share the load. SIGTERM flushes, commits and exits within ten seconds.
 Exit status: 0 stopped or drained, 1 failed, 2 wrong usage, 3 drained with dead letters.`
 
-func (a *app) kafkaCommands() []*cobra.Command {
-	return []*cobra.Command{
-		a.workerCommand(&cobra.Command{
-			Use:   "parse",
-			Short: "Kafka worker: turn events into records",
-			Long:  "Reads the events topic and writes the records topic. It needs no database." + workerHelp,
-			Example: `  mergehouse parse --kafka localhost:9092 --metrics-listen 127.0.0.1:9101
+func (a *app) parseCommand() *cobra.Command {
+	return a.workerCommand(&cobra.Command{
+		Use:   "parse",
+		Short: "Kafka worker: turn events into records",
+		Long:  "Reads the events topic and writes the records topic. It needs no database." + workerHelp,
+		Example: `  mergehouse parse --kafka localhost:9092 --metrics-listen 127.0.0.1:9101
   mergehouse parse --kafka localhost:9092 --drain`,
-		}, a.parseWorker),
-		a.workerCommand(&cobra.Command{
-			Use:   "sink",
-			Short: "Kafka worker: store records in ClickHouse",
-			Long:  "Reads the records topic into ClickHouse. A new or wiped database gets the topic from its start." + workerHelp,
-			Example: `  mergehouse sink --kafka localhost:9092 --clickhouse clickhouse://localhost:9000
+	}, a.parseWorker)
+}
+
+func (a *app) sinkCommand() *cobra.Command {
+	return a.workerCommand(&cobra.Command{
+		Use:   "sink",
+		Short: "Kafka worker: store records in ClickHouse",
+		Long:  "Reads the records topic into ClickHouse. A new or wiped database gets the topic from its start." + workerHelp,
+		Example: `  mergehouse sink --kafka localhost:9092 --clickhouse clickhouse://localhost:9000
   mergehouse sink --kafka localhost:9092 --drain`,
-		}, a.sinkWorker),
-	}
+	}, a.sinkWorker)
 }
 
 // worker runs until ctx ends or the topic is drained, and counts what it refused.

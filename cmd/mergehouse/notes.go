@@ -11,7 +11,7 @@ import (
 	"github.com/mergehouse/mergehouse/notes"
 )
 
-func (a *app) lineageCommands() []*cobra.Command {
+func (a *app) notesCommand() *cobra.Command {
 	var format string
 	command := &cobra.Command{
 		Use:   "notes REPO FROM..TO",
@@ -52,7 +52,7 @@ Leave FROM out for a first release. The repository's git history must be fully l
 		},
 	}
 	command.Flags().StringVar(&format, "format", "markdown", "markdown or json")
-	return []*cobra.Command{command}
+	return command
 }
 
 func (a *app) composeNotes(ctx context.Context, repo, from, to string) (*notes.Notes, error) {

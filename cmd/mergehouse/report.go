@@ -12,7 +12,7 @@ import (
 	"github.com/mergehouse/mergehouse/boards/report"
 )
 
-func (a *app) boardCommands() []*cobra.Command {
+func (a *app) reportCommand() *cobra.Command {
 	var out, since, until string
 	var selection boards.Selection
 	command := &cobra.Command{
@@ -65,7 +65,7 @@ It covers all that is stored when it starts, or only the repositories that you n
 	flags.StringVar(&until, "until", "", "only changes merged on or before this `DAY`")
 	flags.StringArrayVar(&selection.Branches, "on-branch", nil, "only changes on the branch with this `NAME`; may be repeated")
 	flags.BoolVar(&selection.WithoutBots, "without-bots", false, "leave out changes that robots wrote")
-	return []*cobra.Command{command}
+	return command
 }
 
 // dayRange returns the first second of one day and the last of another. An empty day gives no limit.

@@ -44,12 +44,21 @@ or as a key of the --config file.`,
 	flags.StringVar(&a.logLevel, "log-level", "info", "debug, info, warn or error")
 	a.kafka.addFlags(flags)
 
-	root.AddCommand(a.loadCommands()...)
-	root.AddCommand(a.kafkaCommands()...)
-	root.AddCommand(a.engineCommands()...)
-	root.AddCommand(a.parserCommands()...)
-	root.AddCommand(a.lineageCommands()...)
-	root.AddCommand(a.boardCommands()...)
+	cobra.EnableCommandSorting = false
+	for _, group := range []struct {
+		title    string
+		commands []*cobra.Command
+	}{
+		{"Load:", []*cobra.Command{a.backfillCommand(), a.followCommand(), a.parseCommand(), a.sinkCommand()}},
+		{"Ask:", []*cobra.Command{a.queryCommand(), a.notesCommand(), a.reportCommand(), a.serveCommand(), a.explainCommand()}},
+		{"Look after:", []*cobra.Command{a.statusCommand(), a.verifyCommand(), a.reparseCommand(), a.deadLettersCommand(), a.forgetCommand()}},
+	} {
+		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
+		for _, command := range group.commands {
+			command.GroupID = group.title
+			root.AddCommand(command)
+		}
+	}
 	return root
 }
 

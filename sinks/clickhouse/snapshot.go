@@ -25,8 +25,8 @@ const (
 const staleRepos = "SELECT repo FROM " + schemas.SnapshotRepos + " WHERE fingerprint != taken_fingerprint"
 
 // RefreshSnapshot has each server refresh the boards' snapshot, unless it is
-// current. With wait, it returns once the snapshot shows all that was stored before the call.
-func (s *Store) RefreshSnapshot(ctx context.Context, wait bool) error {
+// current. It returns once the snapshot shows all that was stored before the call.
+func (s *Store) RefreshSnapshot(ctx context.Context) error {
 	servers, err := s.servers(ctx)
 	defer closeAll(servers)
 	if err != nil {
@@ -34,12 +34,12 @@ func (s *Store) RefreshSnapshot(ctx context.Context, wait bool) error {
 	}
 	group, ctx := errgroup.WithContext(ctx)
 	for _, server := range servers {
-		group.Go(func() error { return refresh(ctx, server, wait) })
+		group.Go(func() error { return refresh(ctx, server) })
 	}
 	return s.explain(group.Wait())
 }
 
-func refresh(ctx context.Context, server driver.Conn, wait bool) error {
+func refresh(ctx context.Context, server driver.Conn) error {
 	var behind uint64
 	var began time.Time
 	if err := server.QueryRow(ctx, "SELECT count(), now64(6) FROM ("+staleRepos+")").Scan(&behind, &began); err != nil {
@@ -52,9 +52,6 @@ func refresh(ctx context.Context, server driver.Conn, wait bool) error {
 			if err := server.Exec(ctx, "SYSTEM "+command+" VIEW "+schemas.SnapshotRefresher); err != nil {
 				return err
 			}
-		}
-		if !wait {
-			return nil
 		}
 		if err := server.Exec(ctx, "SYSTEM WAIT VIEW "+schemas.SnapshotRefresher); err != nil {
 			return fmt.Errorf("refresh the snapshot: %w", err)
@@ -79,7 +76,7 @@ type Snapshot struct {
 // CurrentSnapshot refreshes the snapshot. For a user who may not, it folds the
 // stale repositories once and holds their rows in memory instead.
 func (s *Store) CurrentSnapshot(ctx context.Context) (*Snapshot, error) {
-	err := s.RefreshSnapshot(ctx, true)
+	err := s.RefreshSnapshot(ctx)
 	if !hasCode(err, readOnly, accessDenied) {
 		return &Snapshot{store: s}, err
 	}

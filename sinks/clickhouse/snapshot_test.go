@@ -13,7 +13,7 @@ const snapshotChanges = "SELECT repo, title FROM snapshot WHERE kind = 'change'"
 
 func (d database) refresh() {
 	d.t.Helper()
-	if err := d.RefreshSnapshot(d.t.Context(), true); err != nil {
+	if err := d.RefreshSnapshot(d.t.Context()); err != nil {
 		d.t.Fatal(err)
 	}
 	d.expect("SELECT repo FROM snapshot_repos WHERE fingerprint != taken_fingerprint")
@@ -62,10 +62,9 @@ func TestSnapshotCatchesUpInBoundedSteps(t *testing.T) {
 		}
 	}
 	db.load(commit("o/a", "a1", 1, "A"), commit("o/b", "a1", 1, "B"), commit("o/c", "a1", 1, "C"))
-	if err := db.RefreshSnapshot(t.Context(), false); err != nil {
-		t.Fatal(err)
+	for _, command := range []string{"START", "REFRESH", "WAIT"} {
+		db.exec("SYSTEM " + command + " VIEW " + schemas.SnapshotRefresher)
 	}
-	db.exec("SYSTEM WAIT VIEW " + schemas.SnapshotRefresher)
 	db.expect(snapshotChanges, "o/a A")
 	db.expect("SELECT repo FROM snapshot WHERE kind = 'receipt' AND taken_at = 0", "o/b", "o/c")
 	db.refresh()

@@ -141,7 +141,7 @@ func TestForget(t *testing.T) {
 	if err := db.SaveCursors(t.Context(), cursors); err != nil {
 		t.Fatal(err)
 	}
-	if err := db.RefreshSnapshot(t.Context(), true); err != nil {
+	if err := db.RefreshSnapshot(t.Context()); err != nil {
 		t.Fatal(err)
 	}
 	others := db.rows("SELECT * FROM merges WHERE repo NOT IN ('new/x', 'new/y')")

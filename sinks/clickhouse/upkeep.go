@@ -107,7 +107,7 @@ func (s *Store) Forget(ctx context.Context, repo string) error {
 			return err
 		}
 	}
-	return s.RefreshSnapshot(ctx, true)
+	return s.RefreshSnapshot(ctx)
 }
 
 // DropDeadLetters removes the dead letters with these ids.

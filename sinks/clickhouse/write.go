@@ -14,7 +14,7 @@ import (
 
 // blockRecords is how many records are encoded at a time. Small blocks reuse the
 // client's buffers while they are in cache; the server joins them into one part.
-const blockRecords = 4096
+const blockRecords = 1024
 
 // Write stores records, and returns nil once they are on the server's disk.
 func (s *Store) Write(ctx context.Context, records []schemas.Record) error {

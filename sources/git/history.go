@@ -55,7 +55,8 @@ func (r *repository) walk(ctx context.Context, groups ...[]string) (*history, er
 		return nil, err
 	}
 	for _, edge := range r.edges {
-		h.commits[h.node(edge)].edge = true
+		n := h.node(edge) // which may grow h.commits
+		h.commits[n].edge = true
 	}
 	return h, nil
 }

@@ -16,6 +16,7 @@ import (
 	kafkago "github.com/segmentio/kafka-go"
 
 	"github.com/mergehouse/mergehouse/schemas"
+	"github.com/mergehouse/mergehouse/test/bench/peer"
 	"github.com/mergehouse/mergehouse/test/sample"
 )
 
@@ -100,7 +101,7 @@ func (s *bench) measure(side string, work func()) (wall, cpu float64) {
 
 func (s *bench) drainAsPeer(events int64) {
 	const group = "peer"
-	settings := strings.NewReplacer("$BROKERS", s.broker.Addr, "$TOPIC", prefix+".events", "$GROUP", group, "$CONSUMERS", strconv.Itoa(min(runtime.NumCPU(), 12)))
+	settings := strings.NewReplacer("$TABLE", peer.Table, "$FIELDS", peer.Fields, "$BROKERS", s.broker.Addr, "$TOPIC", prefix+".events", "$GROUP", group, "$CONSUMERS", strconv.Itoa(min(runtime.NumCPU(), 12)))
 	for statement := range strings.SplitSeq(settings.Replace(peerSQL), ";") {
 		s.query(statement)
 	}

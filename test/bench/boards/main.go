@@ -1,7 +1,7 @@
 // Bench times every panel on generated changes that git and the API both report:
 // at rest, on a plain MergeTree of the same rows, and while a load and refreshes run.
 //
-//	go run ./boards/bench -changes 10000000
+//	go run ./test/bench/boards -changes 10000000
 package main
 
 import (

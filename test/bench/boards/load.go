@@ -50,7 +50,7 @@ func (b bench) fill(ctx context.Context, changes, folded int) error {
 		}
 		return err
 	}
-	refresh := func() error { return b.RefreshSnapshot(ctx, true) }
+	refresh := func() error { return b.RefreshSnapshot(ctx) }
 	steps := []struct {
 		name string
 		work func() error
@@ -97,7 +97,7 @@ func (b bench) keepLoading(ctx context.Context) (stop func() error) {
 		func(round int) error {
 			return b.load(ctx, histories(fmt.Sprintf("example/late-%d", round), changesPerRepo, 1))
 		},
-		func(int) error { return b.RefreshSnapshot(ctx, true) },
+		func(int) error { return b.RefreshSnapshot(ctx) },
 	} {
 		group.Go(func() error {
 			for round := 0; ctx.Err() == nil; round++ {
