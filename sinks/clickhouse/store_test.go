@@ -42,7 +42,7 @@ func TestWorkersMigrateTogether(t *testing.T) {
 	if want := db.ID(); want == "" || !cmp.Equal(ids, []string{want, want, want, want}) {
 		t.Errorf("ids %q, want all %q", ids, want)
 	}
-	db.expect("SELECT table, name FROM system.columns WHERE database = 'mergehouse' AND comment = '' AND table NOT LIKE '%inner%' AND table NOT LIKE 'fold\\\\_%'")
+	db.expect("SELECT table, name FROM system.columns WHERE database = 'mergehouse' AND comment = '' AND table != 'snapshot_refresher' AND table NOT LIKE 'fold\\\\_%'")
 }
 
 func TestWrongDatabasesAreRefused(t *testing.T) {
