@@ -5,12 +5,12 @@ import _ "embed"
 //go:embed sql/renames.sql
 var renamesSQL string
 
-// Queries about the names of the repository {repo:String}, which may be a former one.
+// Queries about repositories, which may be given by a former name.
 var (
-	// CurrentNameQuery gives the name that the views show.
-	CurrentNameQuery = "WITH " + renamesSQL + " SELECT current_name({repo:String}, 0)"
+	// CurrentNamesQuery gives the name that the views show for each of {repos}.
+	CurrentNamesQuery = "WITH " + renamesSQL + " SELECT arrayMap(given -> current_name(given, 0), {repos:Array(String)})"
 
-	// StoredNamesQuery gives each (repo, id) that it has rows under. Rows that know no id have 0.
+	// StoredNamesQuery gives each (repo, id) that {repo} has rows under. Rows that know no id have 0.
 	StoredNamesQuery = "WITH " + renamesSQL + `
 SELECT repo, id FROM (
     SELECT repo, arrayJoin([repo_id, 0]) AS id FROM stored_names

@@ -14,7 +14,11 @@ import (
 	"github.com/mergehouse/mergehouse/sources/git"
 )
 
-const shownDifferences = 50
+const (
+	shownDifferences = 50
+	// A query takes longer to plan than a small repository takes to read.
+	reposPerQuery = 50
+)
 
 func (a *app) verifyCommand() *cobra.Command {
 	command := &cobra.Command{
@@ -44,37 +48,48 @@ func (a *app) verify(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
-	verified, differing := 0, 0
+	var gits []*git.Source
+	var names []string
 	for _, source := range sources {
 		switch source := source.(type) {
 		case *git.Source:
-			same, err := a.verifyOne(ctx, store, source, cursors)
+			loaded, name, err := source.AsLoaded(ctx, cursors)
 			if err != nil {
 				return err
 			}
-			if verified++; !same {
-				differing++
-			}
+			gits, names = append(gits, loaded), append(names, name)
 		case brokenSource:
 			return usageErrorf("%s: %w", source.name, source.err)
 		default:
 			fmt.Printf("%s: not checked, since it is no git repository\n", printable(source.Name()))
 		}
 	}
-	if verified == 0 {
+	if len(gits) == 0 {
 		return usageErrorf("name a git repository by its path or URL")
 	}
+	differing := 0
+	var stored []clickhouse.History
+	for i, source := range gits {
+		if i%reposPerQuery == 0 {
+			if stored, err = store.Histories(ctx, names[i:min(i+reposPerQuery, len(names))]); err != nil {
+				return err
+			}
+		}
+		same, err := a.verifyOne(ctx, source, names[i], stored[i%reposPerQuery])
+		if err != nil {
+			return err
+		}
+		if !same {
+			differing++
+		}
+	}
 	if differing > 0 {
-		return fmt.Errorf("%d of %s differ from the tables; `mergehouse backfill` loads what is new, and with --full repairs the rest", differing, count(verified, "repository"))
+		return fmt.Errorf("%d of %s differ from the tables; `mergehouse backfill` loads what is new, and with --full repairs the rest", differing, count(len(gits), "repository"))
 	}
 	return nil
 }
 
-func (a *app) verifyOne(ctx context.Context, store *clickhouse.Store, source *git.Source, cursors []pipeline.Cursor) (same bool, err error) {
-	source, repo, err := source.AsLoaded(ctx, cursors)
-	if err != nil {
-		return false, err
-	}
+func (a *app) verifyOne(ctx context.Context, source *git.Source, repo string, stored clickhouse.History) (same bool, err error) {
 	var tally pipeline.Tally
 	facts := factBalance{}
 	intake, err := a.localIntake(ctx, facts, facts, &tally, jobPatience)
@@ -84,10 +99,8 @@ func (a *app) verifyOne(ctx context.Context, store *clickhouse.Store, source *gi
 	if err := passOne(ctx, intake, source, &tally); err != nil {
 		return false, err
 	}
-	landings, releases, err := store.History(ctx, repo)
-	if err != nil {
-		return false, err
-	}
+	defer clear(facts) // the intake lives until the command ends
+	landings, releases := stored.Landings, stored.Releases
 	if len(landings) == 0 && len(facts) > 0 {
 		fmt.Printf("%s: none of its history is stored; if it was loaded under another name, pass --repo\n", printable(repo))
 		return false, nil

@@ -65,6 +65,7 @@ func (s *Store) DeadLetterPayloads(ctx context.Context, ids []string, visit func
 
 // Landing is a commit as `landings` has it, with the number of changes that it lands.
 type Landing struct {
+	Repo     string `ch:"repo"`
 	SHA      string `ch:"sha"`
 	Branch   string `ch:"branch"`
 	Mainline bool   `ch:"mainline"`
@@ -73,21 +74,42 @@ type Landing struct {
 
 // Release is a row of `releases`.
 type Release struct {
-	Tag string `ch:"tag"`
-	SHA string `ch:"sha"`
+	Repo string `ch:"repo"`
+	Tag  string `ch:"tag"`
+	SHA  string `ch:"sha"`
 }
 
-// History returns the landings and releases of a repository, under today's name or a former one.
-func (s *Store) History(ctx context.Context, repo string) ([]Landing, []Release, error) {
-	if err := s.conn.QueryRow(ctx, schemas.CurrentNameQuery, ch.Named("repo", repo)).Scan(&repo); err != nil {
-		return nil, nil, s.explain(err)
+// History is what the tables hold of a git repository.
+type History struct {
+	Landings []Landing
+	Releases []Release
+}
+
+// Histories returns that of each repository, which may be given by a former name.
+func (s *Store) Histories(ctx context.Context, repos []string) ([]History, error) {
+	var current []string
+	if err := s.conn.QueryRow(ctx, schemas.CurrentNamesQuery, ch.Named("repos", repos)).Scan(&current); err != nil {
+		return nil, s.explain(err)
 	}
-	landings, err := selectAll[Landing](ctx, s, "SELECT sha, branch, mainline, count() AS changes FROM landings WHERE repo = $1 GROUP BY ALL", repo)
+	landings, err := selectAll[Landing](ctx, s, "SELECT repo, sha, branch, mainline, count() AS changes FROM landings WHERE repo IN $1 GROUP BY ALL", current)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	releases, err := selectAll[Release](ctx, s, "SELECT tag, sha FROM releases WHERE repo = $1", repo)
-	return landings, releases, err
+	releases, err := selectAll[Release](ctx, s, "SELECT repo, tag, sha FROM releases WHERE repo IN $1", current)
+	histories := make([]History, len(current))
+	for i, repo := range current {
+		for _, landing := range landings {
+			if landing.Repo == repo {
+				histories[i].Landings = append(histories[i].Landings, landing)
+			}
+		}
+		for _, release := range releases {
+			if release.Repo == repo {
+				histories[i].Releases = append(histories[i].Releases, release)
+			}
+		}
+	}
+	return histories, err
 }
 
 func selectAll[Row any](ctx context.Context, s *Store, query string, args ...any) ([]Row, error) {

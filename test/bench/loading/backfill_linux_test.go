@@ -2,6 +2,7 @@ package loading
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"os/exec"
@@ -23,7 +24,10 @@ import (
 type oneLineEach struct{ io.Reader }
 
 func (r oneLineEach) Read(buffer []byte) (int, error) {
-	n, err := r.Reader.Read(buffer)
+	n, err := io.ReadFull(r.Reader, buffer) // git writes each commit by itself
+	if errors.Is(err, io.ErrUnexpectedEOF) {
+		err = io.EOF
+	}
 	for _, swap := range [][2]byte{{'\n', '\x1e'}, {0, '\n'}} {
 		for rest := buffer[:n]; bytes.IndexByte(rest, swap[0]) >= 0; {
 			rest = rest[bytes.IndexByte(rest, swap[0]):]
