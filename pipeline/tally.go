@@ -87,7 +87,7 @@ func (t *Tally) count(records []schemas.Record) {
 		}
 		for j := range records[i].Changes {
 			change := &records[i].Changes[j]
-			if event.Kind == schemas.KindCommit && t.landedBefore(event.Repo, change) {
+			if t.Distinct && t.repeats(event, change) {
 				continue
 			}
 			add(&t.totals.Dialects, change.Dialect, 1)
@@ -104,12 +104,20 @@ func (t *Tally) count(records []schemas.Record) {
 	}
 }
 
-// landedBefore keeps a change of several commits from being counted for each.
-func (t *Tally) landedBefore(repo string, change *schemas.Change) bool {
-	if !t.Distinct || (change.Number == 0 && change.Fingerprint == 0) {
+// repeats keeps a change of several commits, or a text that comes again, from being counted each time.
+func (t *Tally) repeats(event *schemas.Event, change *schemas.Change) bool {
+	var id uint64
+	switch {
+	case event.Kind == schemas.KindText:
+		id = xxh3.HashString(event.Text)
+	case event.Kind != schemas.KindCommit || (change.Number == 0 && change.Fingerprint == 0):
 		return false
+	case change.Number == 0 && change.Forge == schemas.ForgeGerrit && !event.Commit.Mainline:
+		return true // its merge stands for it
+	default:
+		id = xxh3.HashStringSeed(change.NumberRepo, change.Fingerprint+uint64(change.Number))
 	}
-	id := xxh3.HashStringSeed(repo, xxh3.HashStringSeed(change.NumberRepo, change.Fingerprint+uint64(change.Number)))
+	id = xxh3.HashStringSeed(event.Repo, id)
 	if t.landed == nil {
 		t.landed = map[uint64]struct{}{}
 	}
