@@ -200,9 +200,9 @@ func (r *reader) readBranch() {
 	}
 }
 
-// revertedBy reads the "revert-12-branch" of GitHub's Revert button, and a typed "revert-12".
+// revertedBy reads the "revert-12-branch" of GitHub's Revert button.
 func revertedBy(branch string) uint32 {
-	if number, rest := numberAfter(branch, "revert-"); at(rest, 0) == '-' || rest == "" {
+	if number, rest := numberAfter(branch, "revert-"); at(rest, 0) == '-' {
 		return number
 	}
 	return 0
