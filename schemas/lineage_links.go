@@ -12,7 +12,6 @@ import (
 var linkableChanges = View{
 	Name:    "linkable_changes",
 	Comment: "Internal: the fold of stored_observations that reverts, backports and lineage read.",
-	With:    foldedChanges.With,
 	From:    foldedChanges.From,
 	Columns: append(columnsNamed(foldedChanges.Columns,
 		"repo", "pr", "sha", "change_id", "branch", "mainline", "dialect", "forge", "other_repo", "is_reported", "title", "source_branch",

@@ -35,8 +35,6 @@ func Migration(from uint32, layout Layout) [][]string {
 	var creates, additions, views []string
 	for _, table := range Tables {
 		creates = append(creates, layout.createLocal(table))
-	}
-	for _, table := range Tables {
 		if from > 0 {
 			additions = append(additions, fmt.Sprintf("ALTER TABLE %s ADD COLUMN IF NOT EXISTS %s",
 				layout.Local(table), strings.Join(table.columnDefinitions(), ", ADD COLUMN IF NOT EXISTS ")))
@@ -56,7 +54,7 @@ func Migration(from uint32, layout Layout) [][]string {
 	for _, view := range slices.Concat([]View{foldedChanges, linkableChanges}, Views) {
 		views = append(views, fmt.Sprintf("CREATE OR REPLACE VIEW %s (\n%s\n) AS (%s) COMMENT %s", view.Name, view.columnDefinitions(), view.Select(), quote(view.Comment)))
 	}
-	for _, statement := range slices.Concat(foldStatements(), views, snapshotStatements(layout)) {
+	for _, statement := range slices.Concat(foldStatements(), views, snapshotStatements()) {
 		steps = append(steps, []string{statement})
 	}
 	return steps

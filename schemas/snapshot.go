@@ -133,7 +133,7 @@ const refreshSettings = "max_threads = 1, max_block_size = 8192, max_bytes_befor
 
 // snapshotStatements create what the boards read. In a cluster every server keeps
 // a whole snapshot of its own.
-func snapshotStatements(Layout) []string {
+func snapshotStatements() []string {
 	var stored []string
 	for _, column := range snapshotColumns {
 		codec := "LZ4" // the quickest to scan
