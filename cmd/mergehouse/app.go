@@ -1,6 +1,8 @@
 package main
 
 import (
+	"context"
+	"errors"
 	"slices"
 	"sync/atomic"
 )
@@ -23,6 +25,12 @@ type app struct {
 	// ready is what /readyz reports: a worker sets it once it has reached its servers.
 	ready   atomic.Bool
 	closers []func()
+}
+
+// stoppedBy reports whether err is only the doing of the signal that ended ctx. Before
+// it is ready a worker holds nothing, and a cut connection may be reported in any words.
+func (a *app) stoppedBy(ctx context.Context, err error) bool {
+	return err != nil && ctx.Err() != nil && (!a.ready.Load() || errors.Is(err, context.Canceled))
 }
 
 // onClose runs release when the command ends, in reverse order of the calls.

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"log/slog"
 	"time"
 
@@ -22,7 +21,7 @@ func (a *app) followCommand() *cobra.Command {
   MERGEHOUSE_WEBHOOK_SECRET=... mergehouse follow github:my-org --webhook-listen :8080`,
 		RunE: func(command *cobra.Command, args []string) error {
 			err := a.follow(command.Context(), args, interval)
-			if errors.Is(err, context.Canceled) {
+			if a.stoppedBy(command.Context(), err) {
 				slog.Warn("stopped before all was stored; the next run reads the rest again")
 				return nil
 			}

@@ -64,7 +64,7 @@ func (a *app) workerCommand(command *cobra.Command, work worker) *cobra.Command 
 		tuneCollector()
 		ctx := command.Context()
 		deadLetters, err := work(ctx, options)
-		switch stopped := ctx.Err() != nil && errors.Is(err, context.Cause(ctx)); {
+		switch stopped := a.stoppedBy(ctx, err); {
 		case stopped && options.Drain:
 			return errors.New("interrupted; run the same command again to finish")
 		case stopped:

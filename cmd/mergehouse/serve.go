@@ -31,7 +31,11 @@ The passwords last as long as the data directory. Other commands work meanwhile.
   mergehouse serve --native-port 9000 --http-port 8123`,
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			return a.serve(command.Context(), engine.Ports{Native: int(nativePort), HTTP: int(httpPort)})
+			err := a.serve(command.Context(), engine.Ports{Native: int(nativePort), HTTP: int(httpPort)})
+			if a.stoppedBy(command.Context(), err) {
+				return nil
+			}
+			return err
 		},
 	}
 	command.Flags().Uint16Var(&nativePort, "native-port", 0, "`PORT` of the native protocol (default: any free one)")

@@ -36,6 +36,10 @@ func kafkaRequest(name string, apiKey uint16, holding string) handOver {
 
 func publishing(topic string) handOver { return kafkaRequest("publishing "+topic, 0, "."+topic) }
 
+func sending(text string) handOver {
+	return handOver{"sending " + text, func(_, chunk []byte) bool { return bytes.Contains(chunk, []byte(text)) }}
+}
+
 var (
 	committing = kafkaRequest("committing", 8, "")
 	// The rows follow the statement, once the server has described the columns.

@@ -46,6 +46,7 @@ func groups() [][]scenario {
 		{{"retention passes parse", retentionPassesParse}, {"retention cuts a replay", retentionCutsReplay}},
 		{{"one event and then silence", silence}},
 		{{"SIGTERM during an outage", stopDuringOutage}},
+		{{"SIGTERM while starting", stopWhileStarting}},
 	}
 }
 

@@ -125,6 +125,25 @@ func stopDuringOutage(w *world) {
 	w.settle()
 }
 
+// stopWhileStarting sends SIGTERM to workers that are stuck in each step of their start.
+func stopWhileStarting(w *world) {
+	stopIn := func(door *door, step handOver, kind string) {
+		trap := door.arm(step, before)
+		worker := w.start(kind)
+		await(w.t, kind+" is "+step.name, trap.done)
+		worker.stop()
+		w.healDoors()
+	}
+	stopIn(w.doors["parse"], kafkaRequest("asking for metadata", 3, ""), "parse")
+	stopIn(w.doors["parse"], kafkaRequest("creating topics", 19, ""), "parse")
+	stopIn(w.doors["parse"], kafkaRequest("joining", 11, ""), "parse")
+	for _, text := range []string{"clickhouse-go", "CREATE DATABASE", "CREATE TABLE", "CREATE OR REPLACE VIEW", "INSERT INTO stored_migrations", "database_id"} {
+		stopIn(w.storeDoor, sending(text), "sink")
+	}
+	w.publish()
+	w.settle()
+}
+
 func silence(w *world) {
 	w.catchUp()
 	w.produce(0, `{"v":1,"kind":"pull","source":"test","repo":"example/quiet","pull":{"number":1,"title":"Alone","merged_at":"2026-01-31T09:30:00Z"}}`)
