@@ -9,9 +9,6 @@ import (
 )
 
 const (
-	// A write starts at batchBytes, at a Flush, or linger after its first item.
-	batchBytes = 16 << 20
-	linger     = 200 * time.Millisecond
 	// queueLength bounds the batches between Send and the sink. With senders that
 	// keep to about [SendBytes], it bounds memory however slow the sink is.
 	queueLength = 16
@@ -37,6 +34,28 @@ type sized[T any] interface {
 	Size() int
 }
 
+// counted is an item that stands for several events or records.
+type counted interface{ Count() int }
+
+func count[T any](batch []T) int {
+	if _, several := any((*T)(nil)).(counted); !several {
+		return len(batch)
+	}
+	total := 0
+	for i := range batch {
+		total += any(&batch[i]).(counted).Count()
+	}
+	return total
+}
+
+// Batching says when a write starts without a Flush.
+type Batching struct {
+	// Bytes is the size of a full write.
+	Bytes int
+	// Linger is how long its first item may wait. Zero leaves that to Flush.
+	Linger time.Duration
+}
+
 // parcel is one place in the queue: a batch that a stage is working on, or a flush.
 type parcel[Out any] struct {
 	batch   chan []Out
@@ -46,6 +65,11 @@ type parcel[Out any] struct {
 // Start runs a loop until Close, the end of ctx, or an error of the sink that is
 // not transient or outlasts patience. The name is the stage label of its metrics.
 func Start[In, Out any, P sized[Out]](ctx context.Context, name string, stage Stage[In, Out], sink Sink[Out], patience time.Duration) *Loop[In] {
+	return StartBatching[In, Out, P](ctx, name, stage, sink, patience, Batching{Bytes: 16 << 20, Linger: 200 * time.Millisecond})
+}
+
+// StartBatching is [Start] for a caller that sizes and times the writes itself.
+func StartBatching[In, Out any, P sized[Out]](ctx context.Context, name string, stage Stage[In, Out], sink Sink[Out], patience time.Duration, batching Batching) *Loop[In] {
 	ctx, stop := context.WithCancelCause(ctx)
 	queue := make(chan parcel[Out], queueLength)
 	loop := &Loop[In]{name: name, stop: stop, done: make(chan struct{})}
@@ -67,14 +91,15 @@ func Start[In, Out any, P sized[Out]](ctx context.Context, name string, stage St
 	}
 	go func() {
 		defer close(loop.done)
-		loop.err = drain[Out, P](ctx, queue, func(batch []Out) error {
+		loop.err = drain[Out, P](ctx, queue, batching, func(batch []Out) error {
 			began := time.Now()
 			if err := Retry(ctx, name, patience, func() error { return sink.Write(ctx, batch) }); err != nil {
 				return err
 			}
 			metrics.WriteSeconds.WithLabelValues(name).Observe(time.Since(began).Seconds())
-			metrics.BatchSize.WithLabelValues(name).Observe(float64(len(batch)))
-			metrics.EventsOut.WithLabelValues(name).Add(float64(len(batch)))
+			written := float64(count(batch))
+			metrics.BatchSize.WithLabelValues(name).Observe(written)
+			metrics.EventsOut.WithLabelValues(name).Add(written)
 			return nil
 		})
 	}()
@@ -82,7 +107,7 @@ func Start[In, Out any, P sized[Out]](ctx context.Context, name string, stage St
 }
 
 // drain joins queued batches and writes them until ctx ends or a write fails.
-func drain[Out any, P sized[Out]](ctx context.Context, queue <-chan parcel[Out], write func([]Out) error) error {
+func drain[Out any, P sized[Out]](ctx context.Context, queue <-chan parcel[Out], batching Batching, write func([]Out) error) error {
 	var (
 		pending []Out
 		bytes   int
@@ -100,11 +125,11 @@ func drain[Out any, P sized[Out]](ctx context.Context, queue <-chan parcel[Out],
 			if next.flushed != nil {
 				waiting = append(waiting, next.flushed)
 			}
-			if due == nil {
-				due = time.After(linger)
+			if due == nil && batching.Linger > 0 {
+				due = time.After(batching.Linger)
 			}
 			// A flush lets whatever is already queued share its write.
-			if bytes < batchBytes && (len(waiting) == 0 || len(queue) > 0) {
+			if bytes < batching.Bytes && (len(waiting) == 0 || len(queue) > 0) {
 				continue
 			}
 		case <-due:

@@ -50,18 +50,44 @@ func RefuseEvent(event *Event, reason error) Event {
 // DecodeEvent reads and checks one event. The result shares no memory with
 // data, and bytes that are not UTF-8 have become U+FFFD in it.
 func DecodeEvent(data []byte) (Event, error) {
-	if err := checkSize(data); err != nil {
-		return Event{}, err
-	}
-	data = bytes.TrimPrefix(data, []byte("\uFEFF"))
 	var event Event
-	if err := json.Unmarshal(data, &event); err != nil {
-		return Event{}, explain(data, err)
-	}
-	if err := event.Normalize(); err != nil {
+	if err := decode(data, &event, RepoName); err != nil {
 		return Event{}, err
 	}
 	return event, nil
+}
+
+// EventDecoder is a quicker [DecodeEvent] for a run of events. The zero value is ready.
+type EventDecoder struct {
+	// The last repository, as it was typed and as it is named.
+	typed, name string
+}
+
+// Decode fills a zero event, which then shares the memory of data.
+func (d *EventDecoder) Decode(data []byte, event *Event) error {
+	return decode(data, event, d.repoName, json.DecodeNoCopyString())
+}
+
+func (d *EventDecoder) repoName(typed string) (string, error) {
+	if typed != d.typed {
+		name, err := RepoName(typed)
+		if err != nil {
+			return "", err
+		}
+		d.typed, d.name = typed, name
+	}
+	return d.name, nil
+}
+
+func decode(data []byte, event *Event, repoName func(string) (string, error), options ...json.DecodeOptionFunc) error {
+	if err := checkSize(data); err != nil {
+		return err
+	}
+	data = bytes.TrimPrefix(data, []byte("\uFEFF"))
+	if err := json.UnmarshalWithOption(data, event, options...); err != nil {
+		return explain(data, err)
+	}
+	return event.normalize(repoName)
 }
 
 // explain says why data is no event. The standard library is five times slower

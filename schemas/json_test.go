@@ -3,7 +3,9 @@ package schemas_test
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"math/rand/v2"
+	"reflect"
 	"strings"
 	"testing"
 
@@ -98,7 +100,7 @@ func TestRefusedEventFitsTheLimit(t *testing.T) {
 	}
 }
 
-// checkAgainstStandard holds DecodeEvent to the standard library's reading.
+// checkAgainstStandard holds both decoders to the standard library's reading.
 func checkAgainstStandard(t *testing.T, data []byte) {
 	t.Helper()
 	var want schemas.Event
@@ -114,6 +116,13 @@ func checkAgainstStandard(t *testing.T, data []byte) {
 	}
 	if diff := cmp.Diff(want, got); err == nil && diff != "" {
 		t.Fatalf("%q (-want +got):\n%s", data, diff)
+	}
+	var decoder schemas.EventDecoder
+	for range 2 { // the second time, it knows the repository
+		var shared schemas.Event
+		if sharedErr := decoder.Decode(data, &shared); fmt.Sprint(sharedErr) != fmt.Sprint(err) || err == nil && !reflect.DeepEqual(got, shared) {
+			t.Fatalf("%q: an EventDecoder gives %+v and error %v, not %+v and %v", data, shared, sharedErr, got, err)
+		}
 	}
 }
 

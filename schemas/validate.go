@@ -25,7 +25,9 @@ func Refuse(source, repo, origin string, payload []byte, reason error) Event {
 
 // Normalize checks an event that came from outside, and gives its repository
 // name and commit ids their one spelling.
-func (e *Event) Normalize() error {
+func (e *Event) Normalize() error { return e.normalize(RepoName) }
+
+func (e *Event) normalize(repoName func(string) (string, error)) error {
 	switch {
 	case e.Format == 0:
 		return errors.New(`"v" is missing`)
@@ -39,7 +41,7 @@ func (e *Event) Normalize() error {
 		return require(false, `"repo"`)
 	}
 	var err error
-	if e.Repo, err = RepoName(e.Repo); err != nil {
+	if e.Repo, err = repoName(e.Repo); err != nil {
 		return err
 	}
 	switch e.Kind {
@@ -89,11 +91,29 @@ func (p *Pull) normalize() error {
 }
 
 func normalizeSHA(sha *string, field string) error {
-	*sha = strings.ToLower(*sha)
-	if (len(*sha) != 40 && len(*sha) != 64) || strings.Trim(*sha, "0123456789abcdef") != "" {
+	if isSHA(*sha) {
+		return nil
+	}
+	if *sha = strings.ToLower(*sha); !isSHA(*sha) {
 		return fmt.Errorf("%q is not a full commit id: %.80q", field, *sha)
 	}
 	return nil
+}
+
+// lowerHex is a table because a branch on random digits is mispredicted.
+var lowerHex = func() (table [256]int) {
+	for _, digit := range "0123456789abcdef" {
+		table[digit] = 1
+	}
+	return table
+}()
+
+func isSHA(text string) bool {
+	digits := 0
+	for i := range len(text) {
+		digits += lowerHex[text[i]]
+	}
+	return digits == len(text) && (digits == 40 || digits == 64)
 }
 
 func require(present bool, field string) error {

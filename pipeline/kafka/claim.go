@@ -8,6 +8,7 @@ import (
 	"maps"
 	"strconv"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	kafkago "github.com/segmentio/kafka-go"
@@ -17,7 +18,11 @@ import (
 	"github.com/mergehouse/mergehouse/pipeline/metrics"
 )
 
-const watchEvery = 2 * time.Second
+const (
+	watchEvery = 2 * time.Second
+	// pouringBytes between two commits is a backlog or a backfill: over 10,000 records a second.
+	pouringBytes = 1 << 20
+)
 
 // errRejoin ends a generation without ending the worker.
 var errRejoin = errors.New("joining the group again")
@@ -26,6 +31,8 @@ var errRejoin = errors.New("joining the group again")
 type claim struct {
 	*consumer
 	generation *kafkago.Generation
+	// taken counts the bytes that were fetched since a commit was last due.
+	taken atomic.Int64
 
 	mu sync.Mutex
 	// sent is how far each partition has gone into the loop, and committed how
@@ -55,7 +62,7 @@ func (c *claim) work(held context.Context, dealt int) error {
 	context.AfterFunc(ctx, func() { time.AfterFunc(min(settleTime, c.SessionTimeout*6/10), giveUp) })
 	tasks.Go(func() error { return c.feed(ctx) })
 	tasks.Go(func() error { return every(ctx, watchEvery, func() error { return c.watch(ctx, dealt) }) })
-	tasks.Go(func() error { return every(ctx, c.commitEvery, func() error { return c.commit(settling) }) })
+	tasks.Go(func() error { return c.keepCommitting(ctx, settling) })
 	err := tasks.Wait()
 	if last := c.commit(settling); last != nil && c.loop.Err() == nil {
 		slog.Warn("the last messages were not committed, and will be read again", "group", c.group, "error", last)
@@ -111,6 +118,7 @@ func (c *claim) feed(ctx context.Context) error {
 		if wait = 0; len(results) == 0 {
 			wait = fetchWait
 		}
+		c.idle.Store(len(results) == 0)
 		if err := c.send(ctx, results); err != nil {
 			return err
 		}
@@ -147,6 +155,7 @@ func (c *claim) send(ctx context.Context, results []fetched) error {
 	for _, result := range results {
 		for _, message := range result.messages {
 			batch = append(batch, message)
+			c.taken.Add(int64(len(message.value)))
 			if bytes += len(message.value); bytes >= pipeline.SendBytes {
 				if err := c.loop.Send(ctx, batch); err != nil {
 					return err
@@ -168,6 +177,26 @@ func (c *claim) send(ctx context.Context, results []fetched) error {
 		}
 	}
 	return nil
+}
+
+// keepCommitting commits at the worker's pace until ctx ends. A commit may outlast
+// ctx, but not settling.
+func (c *claim) keepCommitting(ctx, settling context.Context) error {
+	for last, due := time.Now(), time.Tick(c.commitEvery); ; {
+		select {
+		case <-due:
+			if c.taken.Swap(0) >= pouringBytes && time.Since(last) < c.holdFor {
+				continue
+			}
+		case <-c.hurry:
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		}
+		last = time.Now()
+		if err := c.commit(settling); err != nil {
+			return err
+		}
+	}
 }
 
 // commit moves the group's offsets up to what the next hop has accepted.

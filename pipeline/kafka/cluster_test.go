@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math/rand/v2"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -44,24 +45,35 @@ func wrap(events []schemas.Event) []schemas.Record {
 	return records
 }
 
-type kept []schemas.Event
+// kept is a [RowStore] in memory.
+type kept struct{ schemas.Rows }
 
-func (k *kept) Write(_ context.Context, records []schemas.Record) error {
-	for i := range records {
-		*k = append(*k, records[i].Event)
+func (k *kept) WriteRows(_ context.Context, count int, add func(*schemas.Rows, int)) error {
+	for i := range count {
+		add(&k.Rows, i)
 	}
 	return nil
 }
 
+func rowsOf[Row any](block *schemas.Block[Row]) []Row {
+	rows := make([]Row, block.Len())
+	for field, column := range block.Columns() {
+		for i := range rows {
+			reflect.ValueOf(&rows[i]).Elem().Field(field).Set(reflect.ValueOf(column).Index(i))
+		}
+	}
+	return rows
+}
+
 // deliver drains both topics and returns what reached the database.
-func deliver(t *testing.T, cluster *Cluster, parse pipeline.Stage[schemas.Event, schemas.Record]) []schemas.Event {
+func deliver(t *testing.T, cluster *Cluster, parse pipeline.Stage[schemas.Event, schemas.Record]) *kept {
 	t.Helper()
 	_, err := cluster.Parse(t.Context(), parse, draining)
 	must(t, err)
 	var stored kept
 	_, err = cluster.Sink(t.Context(), &stored, "one", draining)
 	must(t, err)
-	return stored
+	return &stored
 }
 
 func textEvent(text string) schemas.Event {
@@ -111,8 +123,8 @@ func TestThreeBrokersLoseOne(t *testing.T) {
 		must(t, cluster.Publisher().Write(t.Context(), events))
 		third.Kill()
 	}
-	for _, event := range deliver(t, cluster, wrap) {
-		delete(missing, event.Text)
+	for _, row := range rowsOf(&deliver(t, cluster, wrap).Observations) {
+		delete(missing, row.Text)
 	}
 	if len(missing) > 0 {
 		t.Errorf("lost %v", missing)
@@ -122,36 +134,45 @@ func TestThreeBrokersLoseOne(t *testing.T) {
 func testDelivery(t *testing.T, cluster *Cluster) {
 	events := slices.Collect(sample.Events(sample.EventOptions{Options: sample.Options{Changes: 2000}, Repositories: 20, Pulls: true}))
 	must(t, cluster.Publisher().Write(t.Context(), events))
-	checkLags := func(database string, wantParse, wantSink int) {
-		t.Helper()
-		if parse, sink, err := cluster.Lags(t.Context(), database); err != nil || parse != int64(wantParse) || sink != int64(wantSink) {
-			t.Errorf("lags are %d and %d, want %d and %d; error %v", parse, sink, wantParse, wantSink, err)
-		}
+	lags := func(database string) (parse, sink int64) {
+		parse, sink, err := cluster.Lags(t.Context(), database)
+		must(t, err)
+		return parse, sink
 	}
-	checkLags("one", len(events), 0)
+	if parse, sink := lags("one"); parse != int64(len(events)) || sink != 0 {
+		t.Errorf("with %d events published, the lags are %d and %d", len(events), parse, sink)
+	}
+	var direct schemas.Rows
+	for _, record := range wrap(events) {
+		direct.Add(&record)
+	}
 	stored := deliver(t, cluster, wrap)
-	byRepo := func(a, b schemas.Event) int { return strings.Compare(a.Repo, b.Repo) }
-	slices.SortStableFunc(events, byRepo)
-	slices.SortStableFunc(stored, byRepo)
-	if diff := cmp.Diff(events, stored); diff != "" {
-		t.Errorf("(-published +stored):\n%.2000s", diff)
+	want, got := rowsOf(&direct.Observations), rowsOf(&stored.Observations)
+	byRepo := func(a, b schemas.Observation) int { return strings.Compare(a.Repo, b.Repo) }
+	slices.SortStableFunc(want, byRepo)
+	slices.SortStableFunc(got, byRepo)
+	if !slices.Equal(want, got) || stored.Tags.Len() != direct.Tags.Len() {
+		t.Errorf("%d of %d tags; (-published +stored):\n%.2000s", stored.Tags.Len(), direct.Tags.Len(), cmp.Diff(want, got))
 	}
-	checkLags("one", 0, 0)
-	checkLags("another", 0, len(events))
-	if again := deliver(t, cluster, wrap); len(again) > 0 {
-		t.Errorf("a second drain delivered %d events", len(again))
+	if parse, sink := lags("one"); parse != 0 || sink != 0 {
+		t.Errorf("after a drain, the lags are %d and %d", parse, sink)
+	}
+	if _, sink := lags("another"); sink == 0 {
+		t.Error("another database has no lag")
+	}
+	if again := deliver(t, cluster, wrap).Observations.Len(); again > 0 {
+		t.Errorf("a second drain delivered %d rows", again)
 	}
 }
 
-// summary lists texts by their length, and dead letters by origin and reason.
-func summary(cluster *Cluster, events []schemas.Event) (lines []string) {
-	for _, event := range events {
-		if letter := event.DeadLetter; letter != nil {
-			origin := strings.TrimPrefix(letter.Origin, cluster.config.TopicPrefix)
-			lines = append(lines, fmt.Sprintf("%s %s %.12q %.24s", event.Repo, origin, letter.Payload, letter.Reason))
-		} else {
-			lines = append(lines, fmt.Sprint(len(event.Text), " bytes"))
-		}
+// summary lists texts by their length, then dead letters by origin and reason.
+func summary(cluster *Cluster, stored *kept) (lines []string) {
+	for _, row := range rowsOf(&stored.Observations) {
+		lines = append(lines, fmt.Sprint(row.RawLength, " bytes"))
+	}
+	for _, letter := range rowsOf(&stored.Refusals) {
+		origin := strings.TrimPrefix(letter.Origin, cluster.config.TopicPrefix)
+		lines = append(lines, fmt.Sprintf("%s %s %.12q %.22s", letter.Repo, origin, letter.Payload, letter.Reason))
 	}
 	return lines
 }
@@ -160,20 +181,20 @@ func testDeadLetters(t *testing.T, cluster *Cluster) {
 	good := textEvent("good")
 	encoded, err := schemas.EncodeEvent(&good)
 	must(t, err)
-	must(t, topicWriter{cluster, cluster.records}.writePartition(t.Context(), 5, []outgoing{{"a/b", []byte("junk")}, {"a/b", []byte("MHR\x02........")}}))
+	must(t, topicWriter{cluster, cluster.records}.writePartition(t.Context(), 5, []outgoing{{"a/b", []byte("junk")}, {"a/b", []byte("MHR\x02............")}}))
 	must(t, topicWriter{cluster, cluster.events}.writePartition(t.Context(), 3, []outgoing{
 		{"A/B", []byte("\xff{")}, {"", nil}, {"a/b", []byte(`{"v":2}`)}, {"a/b", make([]byte, schemas.MaxEventBytes+1)}, {"", encoded},
 	}))
 	got := summary(cluster, deliver(t, cluster, wrap))
 	slices.Sort(got)
 	if diff := cmp.Diff([]string{
-		` .events/3@1 "" not JSON: unexpected end`,
+		` .events/3@1 "" not JSON: unexpected e`,
 		`4 bytes`,
-		`a/b .events/3@0 "\xff{" not JSON: invalid charac`,
-		`a/b .events/3@2 "{\"v\":2}" event format 2 is not su`,
-		`a/b .events/3@3 "\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00" event of 8388609 bytes i`,
-		`a/b .records/5@0 "junk" not a record: only ` + "`merg",
-		`a/b .records/5@1 "MHR\x02........" record format 2 is not s`,
+		`a/b .events/3@0 "\xff{" not JSON: invalid char`,
+		`a/b .events/3@2 "{\"v\":2}" event format 2 is not `,
+		`a/b .events/3@3 "\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00" event of 8388609 bytes`,
+		`a/b .records/5@0 "junk" not a record: only ` + "`me",
+		`a/b .records/5@1 "MHR\x02........" record format 2 is not`,
 	}, got); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
@@ -194,23 +215,23 @@ func testSizes(t *testing.T, cluster *Cluster) {
 		for i, event := range events {
 			records[i].Changes = []schemas.Change{{Body: strings.Clone(event.Text), ReleaseNote: strings.Clone(event.Text)}}
 			if event.Text == "swell" {
-				records[i].Changes[0].Body = strings.Repeat("x", maxRecordBytes)
+				records[i].Changes[0].Body = strings.Repeat("x", maxBlockBytes)
 			}
 		}
 		return records
 	}))
 	if diff := cmp.Diff([]string{
 		fmt.Sprint(largest, " bytes"),
-		`example/one example/one "{\"v\":1,\"kind" event of 8388676 bytes i`,
-		`example/one example/one "{\"v\":1,\"kind" parsed, it takes 3355452`,
 		"4 bytes",
+		`example/one example/one "{\"v\":1,\"kind" event of 8388676 bytes`,
+		`example/one example/one "{\"v\":1,\"kind" parsed, it takes 33554`,
 	}, got); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
 }
 
 func testCodecs(t *testing.T, cluster *Cluster) {
-	var want []schemas.Event
+	var want, got []string
 	for _, codec := range []kafkago.Compression{0, kafkago.Gzip, kafkago.Snappy, kafkago.Lz4, kafkago.Zstd} {
 		event := textEvent(codec.String())
 		value, err := schemas.EncodeEvent(&event)
@@ -223,9 +244,12 @@ func testCodecs(t *testing.T, cluster *Cluster) {
 			}
 			return reply.Error
 		}))
-		want = append(want, event)
+		want = append(want, event.Text)
 	}
-	if diff := cmp.Diff(want, deliver(t, cluster, wrap)); diff != "" {
+	for _, row := range rowsOf(&deliver(t, cluster, wrap).Observations) {
+		got = append(got, row.Text)
+	}
+	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
 }

@@ -25,8 +25,31 @@ type consumer struct {
 	*Cluster
 	WorkerOptions
 	stage, topic, group string
-	commitEvery         time.Duration
-	loop                *pipeline.Loop[incoming]
+	pace
+	loop *pipeline.Loop[incoming]
+
+	// idle is set while the topic has nothing more for this member.
+	idle atomic.Bool
+	// hurry asks for a commit now.
+	hurry chan struct{}
+}
+
+func newConsumer(cluster *Cluster, options WorkerOptions, stage, topic, group string, pace pace, loop *pipeline.Loop[incoming]) *consumer {
+	return &consumer{Cluster: cluster, WorkerOptions: options, stage: stage, topic: topic, group: group, pace: pace, loop: loop, hurry: make(chan struct{}, 1)}
+}
+
+// awaitEnd returns once the group has committed all that the topic holds now.
+// When there is no more to read, it does not wait for the next commit to be due.
+func (c *consumer) awaitEnd(ctx context.Context) error {
+	return c.awaitGroup(ctx, c.topic, c.group, func() bool {
+		if c.idle.Load() {
+			select {
+			case c.hurry <- struct{}{}:
+			default:
+			}
+		}
+		return true
+	})
 }
 
 // run consumes until ctx ends, which is no error, or until the loop or the

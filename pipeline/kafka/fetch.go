@@ -9,17 +9,17 @@ import (
 	"time"
 
 	kafkago "github.com/segmentio/kafka-go"
-	"github.com/segmentio/kafka-go/protocol"
 	"github.com/segmentio/kafka-go/protocol/fetch"
 	"golang.org/x/sync/errgroup"
 )
 
 const (
-	// fetchBytes bounds one round of fetches over all partitions and brokers; a
-	// broker still sends one whole batch, however large. It is small because the
-	// library unpacks all of a reply at once, into at least 64 KiB for each batch.
-	fetchBytes = 128 << 10
-	fetchWait  = 100 * time.Millisecond
+	// fetchBytes bounds one round of fetches over all partitions and brokers. What
+	// unpacks to more than unpackRatio times that is left for the next round. One
+	// batch always gets through, however large.
+	fetchBytes  = 2 << 20
+	unpackRatio = 8
+	fetchWait   = 100 * time.Millisecond
 )
 
 // incoming is a fetched message. A nil value is a tombstone.
@@ -87,50 +87,29 @@ func (c *Cluster) fetchFromLeader(ctx context.Context, from offsets, request *fe
 	if err != nil {
 		return nil, err
 	}
-	reply := message.(*fetch.Response)
+	reply := message.(*fetchReply)
 	if reply.ErrorCode != 0 {
 		return nil, kafkago.Error(reply.ErrorCode)
 	}
 	var results []fetched
+	unpacker := unpacker{room: int(request.MaxBytes) * unpackRatio}
 	for _, topic := range reply.Topics {
 		for _, partition := range topic.Partitions {
 			result := fetched{partition: int(partition.Partition), next: from[int(partition.Partition)]}
+			from := result.next
+			var err error
 			if partition.ErrorCode != 0 {
-				result.err = fmt.Errorf("fetch %s/%d: %w", topic.Topic, result.partition, kafkago.Error(partition.ErrorCode))
-			} else if batches, some := partition.RecordSet.Records.(*protocol.RecordStream); some {
-				result.unpack(batches.Records)
+				err = kafkago.Error(partition.ErrorCode)
 			} else {
-				continue
+				err = unpacker.unpack(&result, partition.Batches)
 			}
-			results = append(results, result)
+			if err != nil {
+				result.err = fmt.Errorf("fetch %s/%d: %w", topic.Topic, result.partition, err)
+			}
+			if err != nil || result.next > from {
+				results = append(results, result)
+			}
 		}
 	}
 	return results, nil
-}
-
-// unpack copies the messages out of the library's pooled pages. Reading them
-// cannot fail: they are in memory, and their checksum has been verified.
-func (f *fetched) unpack(batches []protocol.RecordReader) {
-	from := f.next
-	// The first batch spans from, even if compaction has emptied it.
-	f.next++
-	for _, batch := range batches {
-		_, isMarker := batch.(*protocol.ControlBatch) // the end of a transaction
-		for record, err := batch.ReadRecord(); err == nil; record, err = batch.ReadRecord() {
-			key, value := take(record.Key), take(record.Value)
-			if record.Offset >= from && !isMarker {
-				f.messages = append(f.messages, incoming{f.partition, record.Offset, record.Time, key, value})
-			}
-			f.next = max(f.next, record.Offset+1)
-		}
-	}
-}
-
-func take(field protocol.Bytes) []byte {
-	if field == nil {
-		return nil
-	}
-	defer field.Close()
-	data, _ := protocol.ReadAll(field)
-	return data
 }

@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	pollEvery = 100 * time.Millisecond
+	pollEvery = 40 * time.Millisecond
 	// parseGrace is how long a draining sink waits for a parse worker to appear.
 	parseGrace = 5 * time.Second
 )
@@ -94,8 +94,6 @@ func (c *Cluster) awaitGroup(ctx context.Context, topic, group string, keepWaiti
 	}
 	return err
 }
-
-func always() bool { return true }
 
 // awaitParse waits for the parse group, so that `parse --drain` and `sink --drain`
 // can start together. It gives up if that group stays empty.

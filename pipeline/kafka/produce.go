@@ -35,17 +35,9 @@ type topicWriter struct {
 }
 
 // Write returns nil once every in-sync replica holds the messages. Those of one
-// key keep their order. It retries each request by itself, so that one failing
-// partition does not fill the others with repeats.
+// key keep their order.
 func (w topicWriter) Write(ctx context.Context, messages []outgoing) error {
-	var ids []int
-	err := w.cluster.retry(ctx, "publish", func() error {
-		partitions, err := w.cluster.partitions(ctx, w.topic)
-		for _, partition := range partitions {
-			ids = append(ids, partition.ID)
-		}
-		return err
-	})
+	ids, err := w.partitionIDs(ctx)
 	if err != nil {
 		return err
 	}
@@ -57,6 +49,39 @@ func (w topicWriter) Write(ctx context.Context, messages []outgoing) error {
 		}
 		placed[partition] = append(placed[partition], message)
 	}
+	return w.writePlaced(ctx, placed)
+}
+
+// blockWriter is a [pipeline.Sink] of blocks. Those from one partition keep their order.
+type blockWriter struct{ topic topicWriter }
+
+func (w blockWriter) Write(ctx context.Context, blocks []block) error {
+	ids, err := w.topic.partitionIDs(ctx)
+	if err != nil {
+		return err
+	}
+	placed := map[int][]outgoing{}
+	for i := range blocks {
+		partition := ids[blocks[i].partition%len(ids)]
+		placed[partition] = append(placed[partition], outgoing{value: blocks[i].value})
+	}
+	return w.topic.writePlaced(ctx, placed)
+}
+
+func (w topicWriter) partitionIDs(ctx context.Context) (ids []int, err error) {
+	err = w.cluster.retry(ctx, "publish", func() error {
+		partitions, err := w.cluster.partitions(ctx, w.topic)
+		for _, partition := range partitions {
+			ids = append(ids, partition.ID)
+		}
+		return err
+	})
+	return ids, err
+}
+
+// writePlaced retries each request by itself, so that one failing partition does
+// not fill the others with repeats.
+func (w topicWriter) writePlaced(ctx context.Context, placed map[int][]outgoing) error {
 	writers, ctx := errgroup.WithContext(ctx)
 	writers.SetLimit(producers)
 	for partition, messages := range placed {
@@ -88,9 +113,13 @@ func (w topicWriter) produce(ctx context.Context, partition int, messages []outg
 	for i, message := range messages {
 		records[i] = kafkago.Record{Key: kafkago.NewBytes([]byte(message.key)), Value: kafkago.NewBytes(message.value)}
 	}
+	compression := kafkago.Snappy
+	if w.topic == w.cluster.records {
+		compression = compress.None // blocks come compressed
+	}
 	reply, err := w.cluster.client.Produce(ctx, &kafkago.ProduceRequest{
 		Topic: w.topic, Partition: partition, Records: kafkago.NewRecordReader(records...),
-		RequiredAcks: kafkago.RequireAll, Compression: kafkago.Snappy,
+		RequiredAcks: kafkago.RequireAll, Compression: compression,
 	})
 	if err == nil {
 		err = reply.Error

@@ -18,14 +18,20 @@ const blockRecords = 1024
 
 // Write stores records, and returns nil once they are on the server's disk.
 func (s *Store) Write(ctx context.Context, records []schemas.Record) error {
+	records = slices.Clone(records) // a write that is given up may go on reading them
+	return s.WriteRows(ctx, len(records), func(rows *schemas.Rows, i int) { rows.Add(&records[i]) })
+}
+
+// WriteRows is Write for the rows that add gives for each i below count. It may
+// still call add after ctx has ended.
+func (s *Store) WriteRows(ctx context.Context, count int, add func(rows *schemas.Rows, i int)) error {
 	// The client can block on a stalled server for ever, whatever ctx says. A write
-	// that is given up keeps the lock, and a copy of the batch.
+	// that is given up keeps the lock.
 	result := make(chan error, 1)
-	records = slices.Clone(records)
 	go func() {
 		s.writing.Lock()
 		defer s.writing.Unlock()
-		result <- s.write(ctx, records)
+		result <- s.write(ctx, count, add)
 	}()
 	select {
 	case err := <-result:
@@ -35,21 +41,21 @@ func (s *Store) Write(ctx context.Context, records []schemas.Record) error {
 	}
 }
 
-func (s *Store) write(ctx context.Context, records []schemas.Record) error {
+func (s *Store) write(ctx context.Context, count int, add func(*schemas.Rows, int)) error {
 	rows := &s.rows
 	defer rows.Reset()
 	var group errgroup.Group
 	group.Go(func() error { return s.checkID(ctx) })
 	observations := &insertion{conn: s.conn, table: schemas.Observations}
 	defer observations.close()
-	for block := range slices.Chunk(records, blockRecords) {
-		rows.Observations.Reset()
-		for i := range block {
-			rows.Add(&block[i])
+	for i := range count {
+		if add(rows, i); rows.Observations.Len() < blockRecords && i < count-1 {
+			continue
 		}
 		if err := observations.add(ctx, rows.Observations.Columns()); err != nil {
 			return err
 		}
+		rows.Observations.Reset()
 	}
 	group.Go(observations.commit)
 	group.Go(func() error { return s.insert(ctx, schemas.Names, rows.Names.Columns()) })

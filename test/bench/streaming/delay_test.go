@@ -22,6 +22,7 @@ const (
 // was due to be published until a query on `merges` has returned its row.
 func BenchmarkDelay(b *testing.B) {
 	s := newBench(b)
+	s.reset()
 	s.start("parse")
 	s.start("sink")
 	events := slices.DeleteFunc(slices.Collect(sample.Events(sample.EventOptions{Options: sample.Options{Changes: perSecond * seconds}, Repositories: 100})),

@@ -7,7 +7,8 @@ CREATE TABLE peer.topic (
     commit Tuple(sha String, message String, committed_at DateTime, author Tuple(name String))
 ) ENGINE = Kafka SETTINGS
     kafka_broker_list = '$BROKERS', kafka_topic_list = '$TOPIC', kafka_group_name = '$GROUP', kafka_format = 'JSONEachRow',
-    kafka_num_consumers = $CONSUMERS, kafka_thread_per_consumer = 1, kafka_flush_interval_ms = 500, kafka_poll_timeout_ms = 100,
+    kafka_num_consumers = $CONSUMERS, kafka_thread_per_consumer = 1, kafka_consumer_reschedule_ms = 10,
+    kafka_flush_interval_ms = 250, kafka_poll_timeout_ms = 50,
     date_time_input_format = 'best_effort', input_format_skip_unknown_fields = 1;
 
 CREATE MATERIALIZED VIEW peer.reader TO peer.changes AS

@@ -14,24 +14,28 @@ import (
 	"github.com/mergehouse/mergehouse/test/rig/kafkarig"
 )
 
-const prefix = "bench"
-
 type bench struct {
 	*testing.B
 	broker     *kafkarig.Broker
 	clickhouse *rig.ClickHouseServer
+	prefix     string
 	cluster    *kafka.Cluster
 }
 
 func newBench(b *testing.B) *bench {
-	s := &bench{B: b, broker: kafkarig.Start(b, kafkarig.Options{}), clickhouse: rig.ClickHouse(b)}
+	return &bench{B: b, broker: kafkarig.Start(b, kafkarig.Options{}), clickhouse: rig.ClickHouse(b)}
+}
+
+// reset gives empty topics and tables.
+func (s *bench) reset() {
+	s.query("DROP DATABASE IF EXISTS mergehouse SYNC")
+	s.prefix = kafkarig.Prefix()
 	var err error
-	s.cluster, err = kafka.New(kafka.Config{Brokers: []string{s.broker.Addr}, TopicPrefix: prefix}, time.Minute)
+	s.cluster, err = kafka.New(kafka.Config{Brokers: []string{s.broker.Addr}, TopicPrefix: s.prefix}, time.Minute)
 	s.must(err)
-	b.Cleanup(s.cluster.Close)
+	s.Cleanup(s.cluster.Close)
 	// Makes the topics and tables, and wakes the broker's group coordinator.
 	s.finish(s.start("sink", "--drain"))
-	return s
 }
 
 func (s *bench) must(err error) {
@@ -42,7 +46,7 @@ func (s *bench) must(err error) {
 }
 
 func (s *bench) start(args ...string) *exec.Cmd {
-	command := rig.Command(s, append(args, "--kafka", s.broker.Addr, "--topic-prefix", prefix, "--clickhouse", s.clickhouse.DSN)...)
+	command := rig.Command(s, append(args, "--kafka", s.broker.Addr, "--topic-prefix", s.prefix, "--clickhouse", s.clickhouse.DSN)...)
 	command.Stderr = new(strings.Builder)
 	s.must(command.Start())
 	return command
