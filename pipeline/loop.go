@@ -52,7 +52,7 @@ func count[T any](batch []T) int {
 type Batching struct {
 	// Bytes is the size of a full write.
 	Bytes int
-	// Linger is how long its first item may wait. Zero leaves that to Flush.
+	// Linger is how long its first item may wait.
 	Linger time.Duration
 }
 
@@ -125,7 +125,7 @@ func drain[Out any, P sized[Out]](ctx context.Context, queue <-chan parcel[Out],
 			if next.flushed != nil {
 				waiting = append(waiting, next.flushed)
 			}
-			if due == nil && batching.Linger > 0 {
+			if due == nil {
 				due = time.After(batching.Linger)
 			}
 			// A flush lets whatever is already queued share its write.

@@ -10,7 +10,7 @@ import (
 	"github.com/mergehouse/mergehouse/schemas"
 )
 
-// pace says when a worker writes. It does so for each commit, and whenever it holds Bytes.
+// pace says when a worker writes. Each commit forces a write, so Linger is only a backstop.
 type pace struct {
 	pipeline.Batching
 	commitEvery time.Duration
@@ -21,8 +21,8 @@ type pace struct {
 // Small writes cost Kafka little and shorten the delay. In ClickHouse each is a
 // part, and merging parts costs more than inserting them.
 var (
-	parsePace = pace{Batching: pipeline.Batching{Bytes: 4 << 20}, commitEvery: 75 * time.Millisecond}
-	sinkPace  = pace{Batching: pipeline.Batching{Bytes: 32 << 20}, commitEvery: 200 * time.Millisecond, holdFor: 600 * time.Millisecond}
+	parsePace = pace{Batching: pipeline.Batching{Bytes: 4 << 20, Linger: time.Second}, commitEvery: 75 * time.Millisecond}
+	sinkPace  = pace{Batching: pipeline.Batching{Bytes: 32 << 20, Linger: time.Second}, commitEvery: 200 * time.Millisecond, holdFor: 600 * time.Millisecond}
 )
 
 // WorkerOptions are the settings that both kinds of worker share.
