@@ -14,7 +14,7 @@ import (
 // Repository is what is known of a repository before its changes are read.
 type Repository struct {
 	Name string
-	// Loaded names the repositories that there are, this one included if anything of it is stored.
+	// Loaded names, unless Swept, the repositories that there are, this one included if anything of it is stored.
 	Loaded []string
 	// Swept says that a scan of the whole history has arrived in full.
 	Swept bool

@@ -43,17 +43,23 @@ func columnsNamed(columns []Column, names ...string) []Column {
 // title as clues and asks for those that its references give, and equal clues meet
 // in one group. Every step stays within a repository, so a filter on repo reaches the index.
 func linkedChanges(condition string, carried ...string) string {
+	change := changeTuple(carried)
+	return strings.NewReplacer(
+		"$change", fmt.Sprintf("CAST(%s, %s)", change.Value, quote(change.Type)),
+		"$condition", condition,
+		"$refs", unpackFields("refs"),
+		"$fold", strings.Replace(withHome, foldedChanges.Name, linkableChanges.Name, 1),
+	).Replace(linksSQL)
+}
+
+// changeTuple gathers the carried columns, after the three that linking reads by position.
+func changeTuple(carried []string) Column {
 	var fields, values []string
 	available := slices.Concat(passOn(linkableChanges.Columns), merges.Columns)
 	for _, column := range columnsNamed(available, slices.Concat([]string{"change_id", "is_revert", "is_reland"}, carried)...) {
 		fields, values = append(fields, column.Name+" "+column.Type), append(values, column.Value)
 	}
-	return strings.NewReplacer(
-		"$change", fmt.Sprintf("CAST(tuple(%s), %s)", strings.Join(values, ", "), quote("Tuple("+strings.Join(fields, ", ")+")")),
-		"$condition", condition,
-		"$refs", unpackFields("refs"),
-		"$fold", strings.Replace(withHome, foldedChanges.Name, linkableChanges.Name, 1),
-	).Replace(linksSQL)
+	return Column{Type: "Tuple(" + strings.Join(fields, ", ") + ")", Value: "tuple(" + strings.Join(values, ", ") + ")"}
 }
 
 const linksSQL = `(

@@ -41,8 +41,8 @@ func Migration(from uint32, layout Layout) [][]string {
 		}
 	}
 	steps := [][]string{creates, additions}
-	if from > 0 { // the snapshot is only derived, so it is made anew with whatever columns it now has
-		steps = append(steps, []string{"DROP VIEW IF EXISTS " + SnapshotRefresher}, []string{"DROP TABLE IF EXISTS " + SnapshotTable})
+	if from > 0 { // finished rows are only derived, so their tables are made anew with whatever columns they now have
+		steps = append(steps, []string{"DROP VIEW IF EXISTS " + SnapshotRefresher}, []string{"DROP TABLE IF EXISTS " + SnapshotTable, "DROP TABLE IF EXISTS " + NotesTable})
 	}
 	if layout.Cluster != "" {
 		var distributed []string
@@ -54,7 +54,7 @@ func Migration(from uint32, layout Layout) [][]string {
 	for _, view := range slices.Concat([]View{foldedChanges, linkableChanges}, Views) {
 		views = append(views, fmt.Sprintf("CREATE OR REPLACE VIEW %s (\n%s\n) AS (%s) COMMENT %s", view.Name, view.columnDefinitions(), view.Select(), quote(view.Comment)))
 	}
-	for _, statement := range slices.Concat(foldStatements(), views, snapshotStatements()) {
+	for _, statement := range slices.Concat(foldStatements(), views, snapshotStatements(), []string{createNotesTable}) {
 		steps = append(steps, []string{statement})
 	}
 	return steps

@@ -25,8 +25,8 @@ const (
 const refreshBudget = 500_000
 
 var (
-	//go:embed sql/snapshot_repos.sql
-	snapshotReposSQL string
+	//go:embed sql/snapshot_inputs.sql
+	snapshotInputsSQL string
 	//go:embed sql/snapshot_rows.sql
 	snapshotRowsSQL string
 )
@@ -87,11 +87,18 @@ func SnapshotRowsQuery(repos string) string {
 	return View{Columns: snapshotColumns, From: from}.Select()
 }
 
+// foldInputs is a query whose `stored`, summed by `name`, changes whenever a repository's
+// finished rows may. It looks only at stored names that meet a condition.
+func foldInputs(among string) string { return strings.ReplaceAll(snapshotInputsSQL, "$among", among) }
+
 var snapshotRepos = View{
 	Name:    SnapshotRepos,
 	Comment: "Internal: each repository that is stored or in the snapshot.",
 	With:    renamesSQL,
-	From:    snapshotReposSQL,
+	From: `(
+    SELECT *, toUInt64(0) AS taken, toDateTime64(0, 6, 'UTC') AS taken_at FROM (` + foldInputs("true") + `)
+    UNION ALL SELECT toString(repo), 0, 0, fingerprint, taken_at FROM snapshot WHERE kind = 'receipt'
+) GROUP BY name`,
 	Columns: []Column{
 		{"repo", text, "name", "The repository"},
 		{"observations", "UInt64", "sum(observations)", "How many rows it has to fold"},

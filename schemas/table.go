@@ -15,8 +15,8 @@ type Table struct {
 	Comment string
 	Key     string
 	Version string
-	// Derived declares a column that the server computes.
-	Derived string
+	// Derived declares the columns that the server computes.
+	Derived []string
 	row     reflect.Type
 }
 
@@ -46,10 +46,7 @@ func (t Table) columnDefinitions() []string {
 		}
 		definitions = append(definitions, fmt.Sprintf("%s %s COMMENT %s CODEC(%s)", field.Tag.Get("ch"), kind, quote(field.Tag.Get("doc")), codec))
 	}
-	if t.Derived != "" {
-		definitions = append(definitions, t.Derived)
-	}
-	return definitions
+	return append(definitions, t.Derived...)
 }
 
 // quote returns text as a ClickHouse string literal.

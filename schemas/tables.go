@@ -12,8 +12,11 @@ var (
 		// A commit's time never changes, and neighbours in time compress well together.
 		Key:     "repo, source, committed_at, key, part",
 		Version: "version",
-		Derived: "version UInt128 MATERIALIZED bitShiftLeft(toUInt128(as_of), 64) + bitShiftLeft(toUInt64(parser), 32) + digest COMMENT 'Orders the readings of one key' CODEC(ZSTD(1))",
-		row:     reflect.TypeFor[Observation](),
+		Derived: []string{
+			"version UInt128 MATERIALIZED bitShiftLeft(toUInt128(as_of), 64) + bitShiftLeft(toUInt64(parser), 32) + digest COMMENT 'Orders the readings of one key' CODEC(ZSTD(1))",
+			"stored_at Int64 MATERIALIZED toUnixTimestamp64Micro(now64(6)) COMMENT 'Tells that finished rows are out of date' CODEC(ZSTD(1))",
+		},
+		row: reflect.TypeFor[Observation](),
 	}
 	Tags = Table{
 		Name: "stored_tags", Comment: "The last sighting of each tag.",

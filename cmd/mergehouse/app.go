@@ -25,6 +25,9 @@ type app struct {
 	// ready is what /readyz reports: a worker sets it once it has reached its servers.
 	ready   atomic.Bool
 	closers []func()
+	// ballast is never touched, so it takes no memory, but it keeps the collector from
+	// running again and again on a small heap. A memory limit would choke on a long history.
+	ballast []byte
 }
 
 // stoppedBy reports whether err is only the doing of the signal that ended ctx. Before

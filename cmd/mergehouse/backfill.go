@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
-	"runtime"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -34,9 +33,6 @@ func (a *app) backfillCommand() *cobra.Command {
 
 func (a *app) backfill(ctx context.Context, args []string, full bool) error {
 	began := time.Now()
-	// Pages that are never touched take no memory, but keep the collector from running
-	// again and again on a small heap. A memory limit would choke on a long history.
-	defer runtime.KeepAlive(make([]byte, 24<<20))
 	sources, err := a.sources(args)
 	if err != nil {
 		return err

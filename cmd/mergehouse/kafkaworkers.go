@@ -61,7 +61,7 @@ func (a *app) workerCommand(command *cobra.Command, work worker) *cobra.Command 
 		case options.SessionTimeout < time.Second || options.SessionTimeout > time.Hour:
 			return usageErrorf("--session-timeout must be from 1s to 1h")
 		}
-		tuneCollector()
+		a.tuneCollector()
 		ctx := command.Context()
 		deadLetters, err := work(ctx, options)
 		switch stopped := a.stoppedBy(ctx, err); {
@@ -78,7 +78,8 @@ func (a *app) workerCommand(command *cobra.Command, work worker) *cobra.Command 
 }
 
 // tuneCollector spends the memory that a worker may have on collecting less often.
-func tuneCollector() {
+func (a *app) tuneCollector() {
+	a.ballast = nil
 	if os.Getenv("GOGC")+os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetGCPercent(400)
 		debug.SetMemoryLimit(190 << 20)

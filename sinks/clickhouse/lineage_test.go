@@ -7,6 +7,7 @@ import (
 
 	"github.com/mergehouse/mergehouse/notes"
 	"github.com/mergehouse/mergehouse/schemas"
+	"github.com/mergehouse/mergehouse/test/rig"
 )
 
 func releasedIn(tags ...string) func(*schemas.Commit) {
@@ -115,26 +116,64 @@ func TestWhichReleasesHaveAChange(t *testing.T) {
 		"v2.0 true landed 5 1", "v2.0-twin true landed 5 1", "v3.0 false reverted 7 1", "v4.0 true relanded 9 1")
 }
 
+func (d database) notes(repo, from, to string) (*notes.Notes, error) {
+	tagging, err := d.Tagging(d.t.Context(), repo)
+	if err != nil {
+		return nil, err
+	}
+	span, err := tagging.Range(from, to)
+	if err != nil {
+		return nil, err
+	}
+	changes, err := d.Changes(d.t.Context(), span)
+	if err != nil {
+		return nil, err
+	}
+	return span.Compose(changes)
+}
+
+func TestNotesFoldAgainOnlyAfterAChange(t *testing.T) {
+	t.Parallel()
+	const repo = "a/kept"
+	server := rig.ClickHouse(t)
+	db := openDatabase(t, server.DSN)
+	reader := openDatabase(t, server.DSN+"?readonly=2")
+	db.exec("SYSTEM STOP MERGES stored_observations")
+	expectTitle := func(as database, want string) {
+		t.Helper()
+		composed, err := as.notes(repo, "", "v1")
+		if err != nil || composed.Changes != 1 || composed.Sections[0].Entries[0].Title != want {
+			t.Fatalf("got %+v and %v, want one entry: %s", composed, err, want)
+		}
+	}
+	db.load(commit(repo, "01", 1, "One (#1)", releasedIn("v1")), tagEvent(repo, "v1", "01"), schemas.Event{Kind: schemas.KindSweep, Source: schemas.SourceGit, Repo: repo, AsOf: at(1000)})
+	expectTitle(reader, "One")
+	db.expect("SELECT count() FROM snapshot_notes", "0")
+	expectTitle(db, "One")
+
+	// A second command's copy counts once, and another repository's news cost no fold.
+	db.exec("INSERT INTO snapshot_notes SELECT * FROM snapshot_notes")
+	db.load(commit("a/other", "02", 2, "Two (#2)"))
+	expectTitle(db, "One")
+	db.expect("SELECT count() FROM snapshot_notes", "2")
+
+	db.load(pull(repo, schemas.SourceAPI, 2, schemas.Pull{Number: 1, Title: "Edited", MergeSHA: sha("01"), MergedAt: at(1)}))
+	expectTitle(reader, "Edited")
+	expectTitle(db, "Edited")
+	db.expect("SELECT change.title FROM snapshot_notes", "Edited")
+
+	db.exec("SYSTEM START MERGES stored_observations")
+	if err := db.Forget(t.Context(), repo); err != nil {
+		t.Fatal(err)
+	}
+	db.expect("SELECT count() FROM system.parts WHERE table = 'snapshot_notes' AND rows > 0 AND active", "0")
+}
+
 // Through Kafka, events arrive in the order of their scan and no cursor comes with them.
 func TestNotesWaitForAScanToArrive(t *testing.T) {
 	t.Parallel()
 	const repo = "a/arriving"
 	db := newDatabase(t)
-	compose := func() (*notes.Notes, error) {
-		tagging, err := db.Tagging(t.Context(), repo)
-		if err != nil {
-			return nil, err
-		}
-		span, err := tagging.Range("v1", "v3")
-		if err != nil {
-			return nil, err
-		}
-		changes, err := db.Changes(t.Context(), span)
-		if err != nil {
-			return nil, err
-		}
-		return span.Compose(changes)
-	}
 	for i, stage := range []struct {
 		events []schemas.Event
 		want   string
@@ -152,7 +191,7 @@ func TestNotesWaitForAScanToArrive(t *testing.T) {
 		{[]schemas.Event{rescanned(1002, commit(repo, "03", 3, "Three (#3)"))}, "v3 is being moved or deleted"},
 	} {
 		db.load(stage.events...)
-		composed, err := compose()
+		composed, err := db.notes(repo, "v1", "v3")
 		got := fmt.Sprint(err)
 		if err == nil {
 			got = fmt.Sprintf("%d changes of %s", composed.Changes, composed.Repo)

@@ -53,6 +53,19 @@ func TestSnapshotFollowsEveryKindOfChange(t *testing.T) {
 	db.expect("SELECT table FROM system.dropped_tables WHERE table LIKE '%tmp%'") // or forgotten titles would linger on disk
 }
 
+// A reparse under other settings stores rows of the same version, and a merge leaves as many as before.
+func TestSnapshotFollowsAReparse(t *testing.T) {
+	t.Parallel()
+	db, records := newDatabase(t), parse(t, commit("o/a", "a1", 1, "First"))
+	for _, title := range []string{"First", "Other"} {
+		records[0].Changes[0].Title = title
+		db.write(records)
+		db.exec("OPTIMIZE TABLE stored_observations FINAL")
+		db.refresh()
+		db.expect(snapshotChanges, "o/a "+title)
+	}
+}
+
 func TestSnapshotCatchesUpInBoundedSteps(t *testing.T) {
 	t.Parallel()
 	db := newDatabase(t)

@@ -107,6 +107,9 @@ func (s *Store) Forget(ctx context.Context, repo string) error {
 			return err
 		}
 	}
+	if err := s.execEverywhere(ctx, "TRUNCATE TABLE "+schemas.NotesTable+" SYNC"); err != nil {
+		return err
+	}
 	return s.RefreshSnapshot(ctx)
 }
 
@@ -122,14 +125,18 @@ func (s *Store) DropDeadLetters(ctx context.Context, ids []string) error {
 
 // delete rewrites the table without the rows. A lightweight DELETE would leave their text on disk.
 func (s *Store) delete(ctx context.Context, table schemas.Table, condition string, args ...any) error {
+	ctx = ch.Context(ctx, ch.WithSettings(ch.Settings{"mutations_sync": 2}))
+	return s.execEverywhere(ctx, fmt.Sprintf("ALTER TABLE %s DELETE WHERE %s", s.layout.Local(table), condition), args...)
+}
+
+func (s *Store) execEverywhere(ctx context.Context, statement string, args ...any) error {
 	if s.sharded && s.layout.Cluster == "" {
 		return errors.New("this database is spread over a cluster: list all its servers and cluster=NAME in --clickhouse")
 	}
 	servers, err := s.servers(ctx)
 	defer closeAll(servers)
-	ctx = ch.Context(ctx, ch.WithSettings(ch.Settings{"mutations_sync": 2}))
 	for i := 0; err == nil && i < len(servers); i++ {
-		err = servers[i].Exec(ctx, fmt.Sprintf("ALTER TABLE %s DELETE WHERE %s", s.layout.Local(table), condition), args...)
+		err = servers[i].Exec(ctx, statement, args...)
 	}
 	return s.explain(err)
 }
