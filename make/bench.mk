@@ -2,7 +2,11 @@
 
 # One after another, even under make -j: each needs the machine to itself.
 bench: ## Run every benchmark, on generated data or on the clones in HISTORIES='DIR/*'
-	for target in bench-loading bench-kafka bench-boards bench-notes bench-archive; do $(MAKE) $$target || exit; done
+	for target in bench-loading bench-kafka bench-boards bench-archive; do $(MAKE) $$target || exit; done
 
-bench-loading: ## Time backfill, reruns, the parser and disk beside plain SQL, then each command
-	go test ./test/bench/loading -run '^$$' -bench . -benchtime 1x -timeout 1h -histories '$(HISTORIES)'
+bench-loading: bin/peers/bin/git-cliff ## Time backfill, reruns, the parser, disk and notes beside their peers, then each command
+	PATH="$(CURDIR)/bin/peers/bin:$$PATH" go test ./test/bench/loading -run '^$$' -bench . -benchtime 1x -timeout 1h -histories '$(HISTORIES)'
+
+bin/peers/bin/git-cliff:
+	python3 -m venv bin/peers
+	bin/peers/bin/pip install --quiet git-cliff==2.14.2 perceval==1.6.1

@@ -8,8 +8,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
-	"slices"
-	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -73,20 +71,33 @@ func (s bench) compare(work string, dirs ...string) cost {
 	return median(ours)
 }
 
-func commitsIn(b *testing.B, dir string) int {
-	count, _ := strconv.Atoi(gitrepo.Git(b, "", "-C", dir, "rev-list", "--count", "HEAD"))
-	return count
+// readAsPerceval turns each log into Perceval's JSON, and stores nothing. Perceval
+// would ask git for file statistics, which a clone without files cannot give.
+func (s bench) readAsPerceval(dirs []string) (commands []*exec.Cmd) {
+	for _, dir := range dirs {
+		log := filepath.Join(s.TempDir(), "log")
+		git := exec.Command("git", "-C", dir, "log", "--pretty=fuller", "--decorate=full", "--parents", "--reverse", "--topo-order", "--output="+log)
+		s.must(git.Run())
+		perceval := exec.Command("perceval", "git", "--json-line", "--git-log", log, dir)
+		commits, err := perceval.Output()
+		if s.must(err); !bytes.Contains(commits, []byte(gitrepo.Git(s, "", "-C", dir, "rev-parse", "HEAD"))) {
+			s.Fatal("Perceval did not get to the end of ", dir)
+		}
+		commands = append(commands, git, perceval)
+	}
+	return commands
 }
 
 func BenchmarkBackfill(b *testing.B) {
 	s := newBench(b)
 	dirs := s.repositories()
-	s.compare(fmt.Sprintf("backfill, %d repositories", len(dirs)), dirs...)
+	all := s.compare(fmt.Sprintf("backfill, %d repositories", len(dirs)), dirs...)
+	printRow("  (peer: Perceval, one run)", all, s.measure(func() []*exec.Cmd { return s.readAsPerceval(dirs) }))
 	s.printDisk()
 	s.printParser()
 
-	slices.SortFunc(dirs, func(x, y string) int { return commitsIn(b, y) - commitsIn(b, x) })
-	for _, dir := range dirs[1:min(3, len(dirs))] {
+	dirs = s.longest(dirs)
+	for _, dir := range dirs[1:] {
 		s.compare("backfill, "+filepath.Base(dir), dir)
 	}
 	clone := filepath.Join(b.TempDir(), filepath.Base(dirs[0]))

@@ -18,6 +18,7 @@ import (
 
 	"github.com/prometheus/procfs"
 
+	"github.com/mergehouse/mergehouse/test/gitrepo"
 	"github.com/mergehouse/mergehouse/test/rig"
 	"github.com/mergehouse/mergehouse/test/sample"
 )
@@ -87,17 +88,23 @@ func (s bench) measure(work func() []*exec.Cmd) cost {
 	return spent
 }
 
-// mergehouse times one command on the server, and requires that it succeeds and says want.
-func (s bench) mergehouse(want string, args ...string) cost {
+// run times one command, and requires that it succeeds and says want.
+func (s bench) run(command *exec.Cmd, want string) cost {
 	s.Helper()
 	return s.measure(func() []*exec.Cmd {
-		command := rig.Command(s, append(args, "--clickhouse", s.server.DSN)...)
-		command.Stdin = strings.NewReader("Merge pull request #1 from author/topic\n\nA title\n")
 		if result := rig.Finish(s, command); result.Status != 0 || !strings.Contains(result.Stdout+result.Stderr, want) {
-			s.Fatalf("%s does not say %q: %.2000v", args[0], want, result)
+			s.Fatalf("%.200s does not say %q: %.2000v", command, want, result)
 		}
 		return []*exec.Cmd{command}
 	})
+}
+
+// mergehouse runs one of our commands on the server.
+func (s bench) mergehouse(want string, args ...string) cost {
+	s.Helper()
+	command := rig.Command(s, append(args, "--clickhouse", s.server.DSN)...)
+	command.Stdin = strings.NewReader("Merge pull request #1 from author/topic\n\nA title\n")
+	return s.run(command, want)
 }
 
 func (s bench) wipe() {
@@ -140,4 +147,13 @@ func (s bench) repositories() []string {
 		dirs = append(dirs, dir)
 	}
 	return dirs
+}
+
+// longest returns the three repositories with the most commits, longest first.
+func (s bench) longest(dirs []string) []string {
+	commits := map[string]int{}
+	for _, dir := range dirs {
+		commits[dir], _ = strconv.Atoi(gitrepo.Git(s, "", "-C", dir, "rev-list", "--count", "HEAD"))
+	}
+	return slices.SortedFunc(slices.Values(dirs), func(a, b string) int { return commits[b] - commits[a] })[:min(3, len(dirs))]
 }
