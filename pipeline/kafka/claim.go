@@ -20,8 +20,11 @@ import (
 
 const (
 	watchEvery = 2 * time.Second
-	// pouringBytes between two commits is a backlog or a backfill: over 10,000 records a second.
+	// pouringBytes in one of the sink's ticks is a backlog or a backfill: about 15,000 records a second.
 	pouringBytes = 1 << 20
+	// commitBytes are committed at once. They are about 50,000 rows, and ClickHouse
+	// spends more on each row of a larger insert.
+	commitBytes = 16 << 20
 )
 
 // errRejoin ends a generation without ending the worker.
@@ -31,7 +34,7 @@ var errRejoin = errors.New("joining the group again")
 type claim struct {
 	*consumer
 	generation *kafkago.Generation
-	// taken counts the bytes that were fetched since a commit was last due.
+	// taken counts the bytes that were fetched since the last commit began.
 	taken atomic.Int64
 
 	mu sync.Mutex
@@ -122,6 +125,9 @@ func (c *claim) feed(ctx context.Context) error {
 		if err := c.send(ctx, results); err != nil {
 			return err
 		}
+		if c.taken.Load() >= commitBytes {
+			c.commitNow()
+		}
 	}
 	return nil
 }
@@ -182,17 +188,18 @@ func (c *claim) send(ctx context.Context, results []fetched) error {
 // keepCommitting commits at the worker's pace until ctx ends. A commit may outlast
 // ctx, but not settling.
 func (c *claim) keepCommitting(ctx, settling context.Context) error {
-	for last, due := time.Now(), time.Tick(c.commitEvery); ; {
+	for ticks, due := int64(0), time.Tick(c.commitEvery); ; {
 		select {
 		case <-due:
-			if c.taken.Swap(0) >= pouringBytes && time.Since(last) < c.holdFor {
+			if ticks++; ticks <= c.holds && c.taken.Load() >= ticks*pouringBytes {
 				continue
 			}
 		case <-c.hurry:
 		case <-ctx.Done():
 			return context.Cause(ctx)
 		}
-		last = time.Now()
+		ticks = 0
+		c.taken.Store(0)
 		if err := c.commit(settling); err != nil {
 			return err
 		}

@@ -29,8 +29,7 @@ type consumer struct {
 	loop *pipeline.Loop[incoming]
 
 	// idle is set while the topic has nothing more for this member.
-	idle atomic.Bool
-	// hurry asks for a commit now.
+	idle  atomic.Bool
 	hurry chan struct{}
 }
 
@@ -43,13 +42,17 @@ func newConsumer(cluster *Cluster, options WorkerOptions, stage, topic, group st
 func (c *consumer) awaitEnd(ctx context.Context) error {
 	return c.awaitGroup(ctx, c.topic, c.group, func() bool {
 		if c.idle.Load() {
-			select {
-			case c.hurry <- struct{}{}:
-			default:
-			}
+			c.commitNow()
 		}
 		return true
 	})
+}
+
+func (c *consumer) commitNow() {
+	select {
+	case c.hurry <- struct{}{}:
+	default:
+	}
 }
 
 // run consumes until ctx ends, which is no error, or until the loop or the

@@ -14,15 +14,15 @@ import (
 type pace struct {
 	pipeline.Batching
 	commitEvery time.Duration
-	// holdFor is how long a commit may be put off while messages pour in.
-	holdFor time.Duration
+	// holds is how many commits in a row may be left out while messages pour in.
+	holds int64
 }
 
 // Small writes cost Kafka little and shorten the delay. In ClickHouse each is a
 // part, and merging parts costs more than inserting them.
 var (
 	parsePace = pace{Batching: pipeline.Batching{Bytes: 4 << 20, Linger: time.Second}, commitEvery: 75 * time.Millisecond}
-	sinkPace  = pace{Batching: pipeline.Batching{Bytes: 32 << 20, Linger: time.Second}, commitEvery: 200 * time.Millisecond, holdFor: 600 * time.Millisecond}
+	sinkPace  = pace{Batching: pipeline.Batching{Bytes: 32 << 20, Linger: time.Second}, commitEvery: 200 * time.Millisecond, holds: 3}
 )
 
 // WorkerOptions are the settings that both kinds of worker share.
