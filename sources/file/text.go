@@ -18,19 +18,19 @@ const (
 )
 
 // openText undoes gzip and a byte-order mark. Plain UTF-8 passes through no
-// decoder, and reads larger than the buffer bypass that too.
+// decoder, and the buffer holds no more than the head, so that larger reads bypass it.
 func openText(raw io.Reader) (*bufio.Reader, error) {
-	text := bufio.NewReaderSize(raw, bufferBytes)
+	text := bufio.NewReaderSize(raw, headBytes)
 	// Peek drops an error, but the reader below gives it again to the next read.
 	if magic, _ := text.Peek(2); string(magic) == "\x1f\x8b" {
 		unzipped, err := gzip.NewReader(text)
 		if err != nil {
 			return nil, brokenGzip(err)
 		}
-		text = bufio.NewReaderSize(gzipReader{unzipped}, bufferBytes)
+		text = bufio.NewReaderSize(gzipReader{unzipped}, headBytes)
 	}
 	if first, _ := text.Peek(1); len(first) == 1 && first[0] >= 0xEF {
-		text = bufio.NewReaderSize(transform.NewReader(text, unicode.BOMOverride(transform.Nop)), bufferBytes)
+		text = bufio.NewReaderSize(transform.NewReader(text, unicode.BOMOverride(transform.Nop)), headBytes)
 	}
 	return text, nil
 }

@@ -44,36 +44,6 @@ func (f Filter) ReadLines(ctx context.Context, r io.Reader, origin string, feed 
 	})
 }
 
-var (
-	pullRequestEvent = []byte(`RequestEvent"`)
-	anyEvent         = []byte(`Event"`)
-)
-
-// glance returns why a line cannot hold a merge, or "" if it has to be decoded.
-// Text in a JSON string cannot imitate a key, because its quotes are escaped.
-func glance(line []byte) payload.Skip {
-	if line[0] != '{' || line[len(line)-1] != '}' {
-		return ""
-	}
-	switch bytes.Count(line, pullRequestEvent) {
-	case 0:
-		if bytes.Contains(line, anyEvent) {
-			return payload.OtherEvent
-		}
-	case 1:
-		// Both keys come early in a line, so this is quicker than looking for "merged".
-		if firstValueIs(line, `"action":`, `"opened"`) && firstValueIs(line, `"merged_at":`, "null") {
-			return payload.NotMerged
-		}
-	}
-	return ""
-}
-
-func firstValueIs(line []byte, key, value string) bool {
-	_, rest, _ := bytes.Cut(line, []byte(key))
-	return bytes.HasPrefix(rest, []byte(value))
-}
-
 // joined reports whether a line may be several events, with no line ends between them.
 func joined(line []byte) bool {
 	return bytes.Contains(line, []byte("}{")) || bytes.IndexByte(line, 0) >= 0

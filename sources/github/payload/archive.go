@@ -58,8 +58,11 @@ func Archived(data []byte) (schemas.Event, error) {
 	}
 	base := &pull.Base.Repo
 	base.ID = cmp.Or(in.Repo.ID, in.Repository.ID, base.ID)
-	name := Repository{FullName: cmp.Or(in.Repo.Name, in.Repository.Owner+"/"+in.Repository.Name)}.Name()
-	event, err := pull.Event(schemas.SourceArchive, name)
+	event, err := pull.Event(schemas.SourceArchive, "")
+	if errors.Is(err, ErrNoRepository) {
+		named := Repository{FullName: cmp.Or(in.Repo.Name, in.Repository.Owner+"/"+in.Repository.Name)}
+		event, err = pull.Event(schemas.SourceArchive, named.Name())
+	}
 	event.NamedAt = cmp.Or(in.CreatedAt.Time, event.NamedAt)
 	return event, err
 }

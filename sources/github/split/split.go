@@ -12,7 +12,8 @@ import (
 // MaxBytes is the longest line or value that is kept. GitHub sends no event over 25 MB.
 const MaxBytes = 32 << 20
 
-const bufferBytes = 256 << 10
+// bufferBytes holds all but the rarest lines. It is made anew for every file.
+const bufferBytes = 128 << 10
 
 // Piece is one line or value. Data is valid only until the callback returns.
 type Piece struct {

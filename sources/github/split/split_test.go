@@ -48,7 +48,7 @@ func TestValuesAgreeWithTheEncoder(t *testing.T) {
 	for range 20 {
 		var list []map[string]string
 		for range 4 { // long enough that escapes fall on the buffer's edge
-			text := make([]byte, random.IntN(bufferBytes))
+			text := make([]byte, random.IntN(4*chunkBytes))
 			for i := range text {
 				text[i] = "\\\\\\\"{]\na"[random.IntN(8)]
 			}

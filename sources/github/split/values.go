@@ -13,10 +13,13 @@ var ErrCutShort = errors.New("the file ends inside a JSON array, so it was cut s
 // maxArrays is how deep the values may lie: `gh api --slurp` gives an array of pages.
 const maxArrays = 2
 
+// chunkBytes is the most that is scanned at a time.
+const chunkBytes = 16 << 10
+
 // Values calls each for every JSON object, whether it stands alone or in an
 // array. Other text is passed on too, a line at a time, for the decoder to refuse.
 func Values(r io.Reader, each func(Piece) error) error {
-	chunks := bufio.NewReaderSize(r, bufferBytes)
+	chunks := bufio.NewReaderSize(r, chunkBytes)
 	s := scanner{each: each, line: 1, atMargin: true}
 	for {
 		chunk, readErr := chunks.ReadSlice('\n')
