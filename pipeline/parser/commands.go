@@ -37,7 +37,11 @@ type requests struct {
 	removed map[string]bool
 }
 
-func (q *requests) reset() { *q = requests{names: q.names[:0]} }
+func (q *requests) reset() {
+	if len(q.names) > 0 {
+		*q = requests{names: q.names[:0]}
+	}
+}
 
 func (q *requests) add(name string, remove bool) {
 	if remove && q.removed == nil {

@@ -34,6 +34,9 @@ func changeID(m *message) {
 // `Merge "Title"`, or "Merge changes I0123abc,I4567def" for several. It is the
 // same change as the commit that it merges.
 func gerritMerge(m *message) {
+	if !strings.HasPrefix(m.subject, "Merge ") {
+		return
+	}
 	title, quoted := strings.CutPrefix(m.subject, `Merge "`)
 	end := strings.LastIndexByte(title, '"')
 	switch {

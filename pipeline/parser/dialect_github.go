@@ -35,7 +35,7 @@ func githubMerge(m *message) {
 
 	switch {
 	case isBanner(m.rest):
-		readSubmitQueue(c, m.rest)
+		m.readSubmitQueue(c, m.rest)
 	case m.rest == "Auto commit by PR queue bot":
 	case !fromHead && len(rest) > 1: // "Merge PR #12: Title"
 		c.Title, c.Body, m.appended = strings.TrimLeft(rest, " :-."), m.prose, m.footer

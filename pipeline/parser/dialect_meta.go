@@ -50,11 +50,11 @@ func meta(m *message) {
 	}
 	c := m.add("meta", schemas.ForgeGitHub, number)
 	c.Title, c.NumberRepo, c.Fingerprint = title, m.foreign(repo), mark
-	for _, label := range metaFields {
-		if value := lastValue(m.rest, label+":"); value != "" {
-			c.Trailers = append(c.Trailers, schemas.Pair{Key: trailerKey(strings.ReplaceAll(label, " ", "-")), Value: value})
+	for _, field := range metaFields {
+		if value := lastValue(m.rest, field.label); value != "" {
+			c.Trailers = append(c.Trailers, schemas.Pair{Key: field.key, Value: value})
 		}
-		text, _ = cutAtLastLine(text, label+":")
+		text, _ = cutAtLastLine(text, field.label)
 	}
 	if before, last := cutAtLastLine(text, resolved); !strings.Contains(strings.TrimSpace(last), "\n") {
 		text = before
@@ -67,4 +67,7 @@ func meta(m *message) {
 }
 
 // metaFields follow the description. They are trailers in all but spelling.
-var metaFields = [...]string{"Reviewers", "Reviewed By", "Approved by", "Subscribers", "CC", "Differential Revision", "Pulled By"}
+var metaFields = [...]struct{ label, key string }{
+	{"Reviewers:", "Reviewers"}, {"Reviewed By:", "Reviewed-by"}, {"Approved by:", "Approved-by"}, {"Subscribers:", "Subscribers"},
+	{"CC:", "Cc"}, {"Differential Revision:", "Differential-revision"}, {"Pulled By:", "Pulled-by"},
+}

@@ -37,7 +37,7 @@ func isBanner(line string) bool {
 //	Title
 //
 //	Description
-func readSubmitQueue(c *schemas.Change, text string) {
+func (m *message) readSubmitQueue(c *schemas.Change, text string) {
 	banner, rest := cutLine(text)
 	c.Dialect = dialectSubmitQueue
 	c.Title, c.Body = cutLine(rest)
@@ -45,7 +45,7 @@ func readSubmitQueue(c *schemas.Change, text string) {
 	if !batched {
 		return
 	}
-	c.Batch = make([]uint32, 0, 5) // the queue's largest batch
+	c.Batch = m.batchSlab.take(5)[:0] // the queue's largest batch
 	for {
 		var member uint32
 		if member, list = cutNumber(skipBlanks(strings.TrimPrefix(list, ","))); member == 0 {
@@ -59,6 +59,6 @@ func readSubmitQueue(c *schemas.Change, text string) {
 // with no banner names no change.
 func (m *message) readDump(text string) {
 	if text = cleanText(plainSpaces(text)); isBanner(text) {
-		readSubmitQueue(m.add(dialectSubmitQueue, "", 0), text)
+		m.readSubmitQueue(m.add(dialectSubmitQueue, "", 0), text)
 	}
 }

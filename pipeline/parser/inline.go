@@ -1,33 +1,30 @@
 package parser
 
-const (
-	markClass  = 1 << iota // something other than plain prose can start at the byte
-	blockClass             // and may run on to later lines
-)
+import "math/bits"
 
-var classes = [256]uint8{
-	'#': markClass, '@': markClass, ':': markClass, '-': markClass, '!': markClass,
-	'`': markClass | blockClass, '<': markClass | blockClass,
-}
-
-func classesIn(s string) (seen uint8) {
-	for i := range len(s) {
-		seen |= classes[s[i]]
+// stops is 1 for the marks, and for the end of a line.
+var stops = func() (table [256]uint8) {
+	for c := range table {
+		if classes[c]&(markClass|breakClass) != 0 {
+			table[c] = 1
+		}
 	}
-	return seen
-}
+	return table
+}()
 
-// plainLength counts the bytes before the first mark. Most of the parser's
-// input passes through here, so it takes eight at a time.
+// plainLength counts the bytes before the first mark or line end. Most of the
+// parser's input passes through here, so it takes eight at a time.
 func plainLength(s string) int {
 	n := 0
 	for ; n+8 <= len(s); n += 8 {
 		b := s[n : n+8]
-		if classes[b[0]]|classes[b[1]]|classes[b[2]]|classes[b[3]]|classes[b[4]]|classes[b[5]]|classes[b[6]]|classes[b[7]] != 0 {
-			break
+		found := stops[b[0]] | stops[b[1]]<<1 | stops[b[2]]<<2 | stops[b[3]]<<3 |
+			stops[b[4]]<<4 | stops[b[5]]<<5 | stops[b[6]]<<6 | stops[b[7]]<<7
+		if found != 0 {
+			return n + bits.TrailingZeros8(found)
 		}
 	}
-	for n < len(s) && classes[s[n]] == 0 {
+	for n < len(s) && stops[s[n]] == 0 {
 		n++
 	}
 	return n
@@ -39,7 +36,7 @@ func (r *reader) readInline(start, end int) int {
 	text := r.text
 	shown := start
 	for i := start; i < end; {
-		if i += plainLength(text[i:end]); i == end {
+		if i += plainLength(text[i:]); i >= end {
 			break
 		}
 		next := i + 1

@@ -105,7 +105,10 @@ func parseLink(address string) link {
 // parsePullURL reads a value that is the address of a pull or merge request.
 func parsePullURL(value string) (repo string, number uint32) {
 	scheme, address, _ := strings.Cut(value, "://")
-	if link := parseLink(address); link.isPull && (scheme == "https" || scheme == "http") {
+	if scheme != "https" && scheme != "http" {
+		return "", 0
+	}
+	if link := parseLink(address); link.isPull {
 		return link.repo, link.number
 	}
 	return "", 0

@@ -12,14 +12,14 @@ import (
 // and adds none to a message in any other.
 type dialect func(*message)
 
-// dialects are tried in order until one adds a change. Those that read the
+// Dialects are tried in order until one adds a change. Those that read the
 // subject come first, because a description may quote any footer. Squash comes
 // after the footers, because several tools also end the subject in "(#N)".
-var dialects = []dialect{
-	bitbucketServer, bitcoin, githubMerge, homu, borsNG, bitbucketCloud, azure, gerritMerge,
-	gitlab, gerrit, node, meta, spark, rietveld,
-	squash, changeID, kernel, direct,
-}
+var (
+	subjectDialects = []dialect{bitbucketServer, bitcoin, githubMerge, homu, borsNG, bitbucketCloud, azure, gerritMerge}
+	footerDialects  = []dialect{gitlab, gerrit, node, meta, spark, rietveld}
+	lastDialects    = []dialect{squash, changeID, kernel, direct}
+)
 
 // message is one event's text on its way to becoming changes.
 type message struct {
@@ -41,17 +41,35 @@ type message struct {
 	mergeSubject bool
 	// wrapped marks a description whose sentences run on across line ends.
 	wrapped bool
+
+	*scratch
+}
+
+// scratch is what outlasts a message, to save work on the next.
+type scratch struct {
+	lastName   repoName
+	changeSlab slab[schemas.Change]
+	batchSlab  slab[uint32]
 }
 
 func (m *message) readCommit(commit *schemas.Commit) {
 	m.commit = commit
 	m.subject, m.rest = cutLine(cleanText(commit.Message))
 	m.prose, m.footer = cutFooter(m.rest)
+	if m.try(subjectDialects) || m.rest != "" && m.try(footerDialects) {
+		return
+	}
+	m.try(lastDialects)
+}
+
+// try reports whether one of the dialects added a change.
+func (m *message) try(dialects []dialect) bool {
 	for _, read := range dialects {
 		if read(m); len(m.changes) > 0 {
-			return
+			return true
 		}
 	}
+	return false
 }
 
 func (m *message) isDump() bool { return m.commit == nil && m.pull == nil }
@@ -59,7 +77,7 @@ func (m *message) isDump() bool { return m.commit == nil && m.pull == nil }
 // add starts a change. The pointer is good until the next call.
 func (m *message) add(dialect string, forge schemas.Forge, number uint32) *schemas.Change {
 	if m.changes == nil {
-		m.changes = make([]schemas.Change, 1)
+		m.changes = m.changeSlab.take(1)
 	} else {
 		m.changes = append(m.changes, schemas.Change{})
 	}
@@ -82,14 +100,26 @@ func (m *message) foreign(repo string) string {
 	if repo == "" || strings.EqualFold(repo, m.repo) {
 		return ""
 	}
-	name, err := schemas.RepoName(repo)
-	if err != nil {
+	name, isName := m.lastName.of(repo)
+	if !isName {
 		return unnamedRepo
 	}
 	if host, path := cutByte(name, '/'); name == m.repo || strings.Contains(host, ".") && path == m.repo {
 		return ""
 	}
 	return name
+}
+
+// repoName remembers the last answer of [schemas.RepoName], since the links in
+// a project's messages mostly name one repository.
+type repoName struct{ typed, name string }
+
+func (n *repoName) of(typed string) (name string, isName bool) {
+	if typed != n.typed {
+		n.typed = typed
+		n.name, _ = schemas.RepoName(typed)
+	}
+	return n.name, n.name != ""
 }
 
 // unnamedRepo stands for a name that no repository can have. It is foreign all the same.

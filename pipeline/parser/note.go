@@ -16,7 +16,10 @@ type note struct {
 	isTitle bool
 }
 
-func (n *note) reset() { *n = note{texts: n.texts[:0]} }
+func (n *note) reset() {
+	n.texts = n.texts[:0]
+	n.found, n.none, n.actionRequired, n.isTitle = false, false, false, false
+}
 
 func (n *note) add(text string) {
 	n.found = true
@@ -120,6 +123,9 @@ func (r *reader) settleNote() {
 }
 
 func asksForAction(note string) bool {
+	if strings.IndexByte(note, 'q') < 0 && strings.IndexByte(note, 'Q') < 0 { // the phrase's rarest letter
+		return false
+	}
 	for i := range len(note) {
 		if note[i]|0x20 == 'a' && hasPrefixFold(note[i:], "action") && hasPrefixFold(note[min(len(note), i+7):], "required") &&
 			!isLetter(at(note, i-1)) && !hasSuffixFold(note[:i], "no ") {

@@ -31,10 +31,10 @@ func cutNoteTag(info string) (rest string, isNote bool) {
 	return info, false
 }
 
-var noteHeadings = []string{
+var noteHeadings = newVocabulary(
 	"release note", "release notes", "release-note", "release-notes", "releasenote", "relnote", "relnotes",
 	"changelog", "change log", "changelog entry", "does this pr introduce a user-facing change?",
-}
+)
 
 func (r *reader) isNoteHeading(name string) bool {
 	if slices.ContainsFunc(r.noteHeadings, func(own string) bool { return strings.EqualFold(name, own) }) {
@@ -43,7 +43,7 @@ func (r *reader) isNoteHeading(name string) bool {
 	if strings.HasSuffix(name, ")") { // "Release note (bug fix)"
 		name, _, _ = strings.Cut(name, " (")
 	}
-	return slices.ContainsFunc(noteHeadings, func(known string) bool { return equalFold(name, known) })
+	return noteHeadings.find(name) != ""
 }
 
 // saysNone reports the ways of writing that no note is needed. "None" may go on

@@ -29,7 +29,7 @@ func New(config Config) (*Parser, error) {
 		return nil, err
 	}
 	p := &Parser{rules: compiled}
-	p.readers.New = func() any { return &reader{rules: &p.rules} }
+	p.readers.New = func() any { return &reader{rules: &p.rules, message: message{scratch: &scratch{}}} }
 	return p, nil
 }
 
@@ -39,7 +39,7 @@ func New(config Config) (*Parser, error) {
 func (p *Parser) Parse(event *schemas.Event) []schemas.Change {
 	r := p.readers.Get().(*reader)
 	m := &r.message
-	*m = message{repo: event.Repo}
+	*m = message{repo: event.Repo, scratch: m.scratch}
 	switch {
 	case event.Kind == schemas.KindCommit && event.Commit != nil:
 		m.readCommit(event.Commit)
@@ -72,7 +72,10 @@ func UnifyLineEnds(text string) string {
 	clean.Grow(len(text))
 	for ; cr >= 0; cr = strings.IndexByte(text, '\r') {
 		clean.WriteString(text[:cr])
-		if text = text[cr+1:]; at(text, 0) != '\n' {
+		for text = text[cr+1:]; strings.HasPrefix(text, "\n\r"); text = text[2:] { // blank lines need no search
+			clean.WriteByte('\n')
+		}
+		if at(text, 0) != '\n' {
 			clean.WriteByte('\n')
 		}
 	}

@@ -94,7 +94,7 @@ func loginOf(typed string) string { return strings.ToLower(strings.TrimPrefix(on
 
 // oneLine makes text from outside a message fit for a list.
 func oneLine(text string) string {
-	if strings.IndexByte(text, '\n') >= 0 || strings.IndexByte(text, '\r') >= 0 {
+	if classesIn(text)&breakClass != 0 {
 		return strings.Join(strings.Fields(text), " ")
 	}
 	return strings.TrimSpace(text)
@@ -111,11 +111,11 @@ func parsePerson(text string) schemas.Person {
 }
 
 // knownBots are those whose names do not say so.
-var knownBots = []string{
+var knownBots = newVocabulary(
 	"bors", "homu", "dependabot", "dependabot-preview", "renovate", "renovatebot", "greenkeeper", "github-actions",
 	"github actions", "mergify", "zuul", "jenkins", "gopherbot", "kubernetes submit queue", "copilot", "weblate",
 	"pytorchbot", "pytorchmergebot", "miss-islington", "elasticmachine", "kibanamachine", "rustbot",
-}
+)
 
 func (r *reader) isBot(name string) bool {
 	if len(r.bots) > 0 && r.bots[strings.ToLower(name)] || hasSuffixFold(name, "[bot]") {
@@ -128,7 +128,7 @@ func (r *reader) isBot(name string) bool {
 			return true
 		}
 	}
-	return slices.ContainsFunc(knownBots, func(bot string) bool { return equalFold(name, bot) })
+	return knownBots.find(name) != ""
 }
 
 func (r *reader) company(email string) string {

@@ -157,3 +157,16 @@ func TestResultsAreIndependent(t *testing.T) {
 	}
 	workers.Wait()
 }
+
+func TestUnifyLineEnds(t *testing.T) {
+	random, plain := rand.New(rand.NewPCG(1, 2)), strings.NewReplacer("\r\n", "\n", "\r", "\n")
+	for range 2000 {
+		text := make([]byte, random.IntN(12))
+		for i := range text {
+			text[i] = "\r\na"[random.IntN(3)]
+		}
+		if got, want := parser.UnifyLineEnds(string(text)), plain.Replace(string(text)); got != want {
+			t.Fatalf("%q: got %q, want %q", text, got, want)
+		}
+	}
+}

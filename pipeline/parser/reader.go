@@ -25,9 +25,15 @@ type reader struct {
 // complete fills in all that does not depend on the dialect.
 func (r *reader) complete(c *schemas.Change) {
 	r.change = c
-	r.sections, r.commands, r.trailers = r.sections[:0], r.commands[:0], append(r.trailers[:0], c.Trailers...)
-	r.refs, r.reviewers = append(r.refs[:0], c.Refs...), append(r.reviewers[:0], c.Reviewers...)
-	r.coAuthors, r.mentions, r.teams, r.trackerKeys = r.coAuthors[:0], r.mentions[:0], r.teams[:0], r.trackerKeys[:0]
+	r.trailers = append(r.trailers[:0], c.Trailers...)
+	r.refs = append(r.refs[:0], c.Refs...)
+	r.reviewers = append(r.reviewers[:0], c.Reviewers...)
+	r.sections = r.sections[:0]
+	r.commands = r.commands[:0]
+	r.coAuthors = r.coAuthors[:0]
+	r.mentions = r.mentions[:0]
+	r.teams = r.teams[:0]
+	r.trackerKeys = r.trackerKeys[:0]
 	r.labels.reset()
 	r.assignees.reset()
 	r.fencedNote.reset()
@@ -53,15 +59,22 @@ func (r *reader) store() {
 	c := r.change
 	c.Refs = r.refSlab.copyOf(r.refs)
 	c.Sections = r.pairSlab.copyOf(r.sections)
-	c.Commands = r.pairSlab.copyOf(r.commands)
 	c.Trailers = r.pairSlab.copyOf(unique(r.trailers))
-	c.CoAuthors = r.nameSlab.copyOf(r.others(r.coAuthors))
-	c.Reviewers = r.nameSlab.copyOf(r.others(r.reviewers))
 	c.Mentions = r.nameSlab.copyOf(unique(r.mentions))
-	c.Teams = r.nameSlab.copyOf(unique(r.teams))
-	c.TrackerKeys = r.nameSlab.copyOf(unique(r.trackerKeys))
-	c.Labels = r.nameSlab.copyOf(r.labels.granted())
-	c.Assignees = r.nameSlab.copyOf(r.assignees.granted())
+	// Most changes have none of the rest.
+	if len(r.coAuthors)+len(r.reviewers) > 0 {
+		c.CoAuthors = r.nameSlab.copyOf(r.others(r.coAuthors))
+		c.Reviewers = r.nameSlab.copyOf(r.others(r.reviewers))
+	}
+	if len(r.teams)+len(r.trackerKeys) > 0 {
+		c.Teams = r.nameSlab.copyOf(unique(r.teams))
+		c.TrackerKeys = r.nameSlab.copyOf(unique(r.trackerKeys))
+	}
+	if len(r.commands) > 0 {
+		c.Commands = r.pairSlab.copyOf(r.commands)
+		c.Labels = r.nameSlab.copyOf(r.labels.granted())
+		c.Assignees = r.nameSlab.copyOf(r.assignees.granted())
+	}
 }
 
 // slab hands out short slices from one allocation. Each is full to its capacity,
@@ -71,17 +84,20 @@ type slab[T any] []T
 // slabLength is small because a slice keeps its neighbours' messages in memory.
 const slabLength = 32
 
-// copyOf returns nil for no items.
-func (s *slab[T]) copyOf(items []T) []T {
-	n := len(items)
-	if n == 0 {
-		return nil
-	}
+// take returns n zero items.
+func (s *slab[T]) take(n int) []T {
 	if n > len(*s) {
 		*s = make([]T, max(n, slabLength))
 	}
 	part := (*s)[:n:n]
 	*s = (*s)[n:]
-	copy(part, items)
 	return part
+}
+
+// copyOf returns nil for no items.
+func (s *slab[T]) copyOf(items []T) []T {
+	if len(items) == 0 {
+		return nil
+	}
+	return append(s.take(len(items))[:0], items...)
 }

@@ -9,8 +9,6 @@ import (
 // maxRepoBytes is GitHub's longest "owner/name".
 const maxRepoBytes = 140
 
-func isRepoPath(c byte) bool { return isName(c) || c == '/' }
-
 // cutQualifiedNumber reads the "#12" or "owner/name#12" that s starts with.
 func cutQualifiedNumber(s string) (repo string, number uint32, rest string) {
 	repo = s[:span(s, isRepoPath)]

@@ -14,11 +14,12 @@ func (r *reader) settleRefs(undone schemas.Ref) {
 	if undone.Number > 0 {
 		r.refs = append(r.refs, schemas.Ref{Relation: schemas.Reverts, Repo: undone.Repo, Number: undone.Number})
 	}
-	if len(r.refs) > 0 {
-		r.refs = unique(slices.DeleteFunc(r.refs, r.isSelf))
-		r.dropWeakRefs()
-		r.join(schemas.CherryPicks, "")
+	if len(r.refs) == 0 && undone.Title == "" {
+		return
 	}
+	r.refs = unique(slices.DeleteFunc(r.refs, r.isSelf))
+	r.dropWeakRefs()
+	r.join(schemas.CherryPicks, "")
 	r.join(schemas.Reverts, undone.Title)
 	c.IsRevert = c.IsRevert || slices.ContainsFunc(r.refs, func(ref schemas.Ref) bool { return ref.Relation == schemas.Reverts })
 }

@@ -6,17 +6,6 @@ import (
 	"strings"
 )
 
-func isDigit(c byte) bool  { return c-'0' < 10 }
-func isUpper(c byte) bool  { return c-'A' < 26 }
-func isLetter(c byte) bool { return (c|0x20)-'a' < 26 }
-func isAlnum(c byte) bool  { return isLetter(c) || isDigit(c) }
-func isWord(c byte) bool   { return isAlnum(c) || c == '_' }
-func isHex(c byte) bool    { return isDigit(c) || c-'a' < 6 }
-func isBlank(c byte) bool  { return c == ' ' || c == '\t' }
-func isSpace(c byte) bool  { return isBlank(c) || c == '\n' }
-func isLogin(c byte) bool  { return isWord(c) || c == '-' }
-func isName(c byte) bool   { return isLogin(c) || c == '.' }
-
 // at returns s[i], or 0 outside s.
 func at(s string, i int) byte {
 	if uint(i) < uint(len(s)) {
@@ -93,7 +82,7 @@ func hasPrefixFold(s, prefix string) bool {
 		return false
 	}
 	for i := range len(prefix) {
-		if c := s[i]; c != prefix[i] && (!isUpper(c) || c|0x20 != prefix[i]) {
+		if toLower(s[i]) != prefix[i] {
 			return false
 		}
 	}
@@ -116,13 +105,12 @@ func containsFold(s, lower string) bool {
 // cutNumber reads the number that s starts with. It gives 0 for digits that no
 // forge hands out: too many, or with a leading zero.
 func cutNumber(s string) (number uint32, rest string) {
-	digits := span(s, isDigit)
-	if digits == 0 || digits > 10 || s[0] == '0' {
-		return 0, s
-	}
 	var value uint64
-	for i := range digits {
-		value = value*10 + uint64(s[i]-'0')
+	digits := 0
+	for ; isDigit(at(s, digits)) && value <= math.MaxUint32; digits++ {
+		if value = value*10 + uint64(s[digits]-'0'); value == 0 {
+			return 0, s
+		}
 	}
 	if value > math.MaxUint32 {
 		return 0, s

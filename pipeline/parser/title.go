@@ -172,13 +172,12 @@ func readConventional(c *schemas.Change, title string) {
 	if !strings.HasPrefix(rest, ": ") {
 		return
 	}
-	for _, kind := range [...]string{"build", "chore", "ci", "docs", "feat", "fix", "perf", "refactor", "revert", "style", "test"} {
-		if equalFold(title[:n], kind) {
-			c.Type, c.Scope, c.Breaking = kind, scope, breaking
-			return
-		}
+	if kind := conventionalTypes.find(title[:n]); kind != "" {
+		c.Type, c.Scope, c.Breaking = kind, scope, breaking
 	}
 }
+
+var conventionalTypes = newVocabulary("build", "chore", "ci", "docs", "feat", "fix", "perf", "refactor", "revert", "style", "test")
 
 // readBranch reads the numbers that tools put in the names of the branches
 // that they make for reverts and backports.

@@ -22,10 +22,15 @@ func cutTrailer(line string) (key, value string) {
 
 // trailerKey gives a key the one spelling "Signed-off-by", since git ignores its case.
 func trailerKey(key string) string {
-	if rest := strings.ToLower(key[1:]); rest != key[1:] || !isUpper(key[0]) {
-		return strings.ToUpper(key[:1]) + rest
+	if isUpper(key[0]) && classesIn(key[1:])&upperClass == 0 {
+		return key
 	}
-	return key
+	spelt := []byte(key)
+	for i, c := range spelt {
+		spelt[i] = toLower(c)
+	}
+	spelt[0] &^= upperClass
+	return string(spelt)
 }
 
 // isSignature reports a trailer that names a person, which is one wherever it stands.
@@ -63,8 +68,10 @@ lines:
 // lastValue returns the rest of the last line of text that starts with label.
 func lastValue(text, label string) string {
 	_, from := cutAtLastLine(text, label)
-	line, _ := cutLine(from)
-	return strings.TrimSpace(strings.TrimPrefix(line, label))
+	if from == "" {
+		return ""
+	}
+	return strings.TrimSpace(from[len(label):lineEnd(from, 0)])
 }
 
 // readLabel reads a line that starts "Label:", as trailers and some notes do.
