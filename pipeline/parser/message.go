@@ -12,14 +12,23 @@ import (
 // and adds none to a message in any other.
 type dialect func(*message)
 
-// Dialects are tried in order until one adds a change. Those that read the
+// dialects are tried in order until one adds a change. Those that read the
 // subject come first, because a description may quote any footer. Squash comes
 // after the footers, because several tools also end the subject in "(#N)".
-var (
-	subjectDialects = []dialect{bitbucketServer, bitcoin, githubMerge, homu, borsNG, bitbucketCloud, azure, gerritMerge}
-	footerDialects  = []dialect{gitlab, gerrit, node, meta, spark, rietveld}
-	lastDialects    = []dialect{squash, changeID, kernel, direct}
-)
+var dialects = []dialect{
+	bitbucketServer, bitcoin, githubMerge, homu, borsNG, bitbucketCloud, azure, gerritMerge,
+	belowSubject(gitlab, gerrit, node, meta, spark, rietveld),
+	squash, changeID, kernel, direct,
+}
+
+// belowSubject joins dialects that find nothing in a message of one line.
+func belowSubject(dialects ...dialect) dialect {
+	return func(m *message) {
+		if m.rest != "" {
+			m.try(dialects)
+		}
+	}
+}
 
 // message is one event's text on its way to becoming changes.
 type message struct {
@@ -56,20 +65,15 @@ func (m *message) readCommit(commit *schemas.Commit) {
 	m.commit = commit
 	m.subject, m.rest = cutLine(cleanText(commit.Message))
 	m.prose, m.footer = cutFooter(m.rest)
-	if m.try(subjectDialects) || m.rest != "" && m.try(footerDialects) {
-		return
-	}
-	m.try(lastDialects)
+	m.try(dialects)
 }
 
-// try reports whether one of the dialects added a change.
-func (m *message) try(dialects []dialect) bool {
+func (m *message) try(dialects []dialect) {
 	for _, read := range dialects {
 		if read(m); len(m.changes) > 0 {
-			return true
+			return
 		}
 	}
-	return false
 }
 
 func (m *message) isDump() bool { return m.commit == nil && m.pull == nil }
