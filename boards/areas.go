@@ -5,9 +5,6 @@ const (
 	noKinds  = "Needs kind/ labels, /kind commands or Conventional Commits types."
 	noAreas  = "Needs area/ labels, /area commands or Conventional Commits scopes."
 	noLabels = "Needs sig/, kind/ or area/ labels or commands, or Conventional Commits titles."
-
-	isFix     = "hasAny(kinds, ['bug', 'fix', 'regression'])"
-	isFeature = "hasAny(kinds, ['feature', 'feat', 'enhancement'])"
 )
 
 func areas() Board {
@@ -33,8 +30,8 @@ func areas() Board {
 			SQL:         topOf("arrayJoin(kinds)", "Kind", "true")},
 		{Title: "Fixes and features", Kind: Timeline, Axis: "Changes", Missing: noKinds,
 			Description: "Changes that have a kind. One that is both counts as a fix.",
-			SQL: overTime("countIf("+isFix+`) AS "Fixes", countIf(`+isFeature+" AND NOT "+isFix+`) AS "Features", count() - "Fixes" - "Features" AS "Other kinds"`,
-				"notEmpty(kinds)")},
+			SQL: overTime(`countIf(purpose = 'fix') AS "Fixes", countIf(purpose = 'feature') AS "Features", countIf(purpose = 'other') AS "Other kinds"`,
+				"purpose != 'unknown'")},
 		{Title: "SIGs compared", Kind: Table, Duration: "Time to merge", Missing: noSIGs,
 			Description: "The ten busiest, with the median time from first commit to merge.",
 			SQL: `SELECT arrayJoin(sigs) AS "SIG", count() AS "Changes", countIf(is_bot) AS "By bots", count(revert_seconds) AS "Reverted",

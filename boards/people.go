@@ -4,7 +4,7 @@ const (
 	noAuthors   = "No change in this selection names its author."
 	noReviewers = "Needs GitHub's API, or messages that name reviewers, as Reviewed-by does."
 	// byAuthor has a row for each author, with their total.
-	byAuthor = "(SELECT person, count() AS total FROM changes GROUP BY person HAVING person != '')"
+	byAuthor = "(SELECT count() AS total FROM changes GROUP BY person_id HAVING person_id != 0)"
 	// runningTotals is one row: what the busiest author wrote, the two busiest and so on, and what everyone did.
 	runningTotals = "(SELECT arrayCumSum(arrayReverseSort(groupArray(total))) AS running, sum(total) AS everyone FROM " + byAuthor + ")"
 	// mailProviders are domains that say nothing of an employer.
@@ -38,7 +38,7 @@ func people() Board {
 SELECT bar, countIf(bar != first_bar) AS returning, countIf(bar = first_bar) AS newcomers FROM (
 SELECT groupBitOrIf(bitShiftLeft(toUInt128(1), toUInt8(dateDiff(period, span.1, merged_at))), merged_at >= span.1) AS bars,
     if(min(merged_at) < span.1, -1, dateDiff(period, span.1, min(merged_at))) AS first_bar
-FROM history WHERE merged_at > 0 AND merged_at <= span.2 GROUP BY person HAVING person != ''
+FROM history WHERE merged_at > 0 AND merged_at <= span.2 GROUP BY person_id HAVING person_id != 0
 ) ARRAY JOIN bitPositionsToArray(bars) AS bar GROUP BY bar ORDER BY bar WITH FILL) ORDER BY time`},
 		{Title: "Concentration", Kind: Histogram, Unit: Share, Axis: "Share of changes", Categories: "Busiest authors", Missing: noAuthors,
 			Description: "How much of the work the busiest authors did together.",
@@ -46,7 +46,7 @@ FROM history WHERE merged_at > 0 AND merged_at <= span.2 GROUP BY person HAVING 
 FROM ` + runningTotals + ` ARRAY JOIN arrayFilter(n -> n <= length(running), [1, 5, 20, 100, 500]) AS n ORDER BY n`},
 		{Title: "Top authors", Kind: Ranking, Missing: noAuthors,
 			Description: "By changes written. Whoever merged a change is not its author.",
-			SQL:         topOf("person", "Author", "person != ''")},
+			SQL:         topOf("person", "Author", "person_id IN (SELECT person_id FROM changes GROUP BY 1 HAVING person_id != 0 ORDER BY count() DESC LIMIT 10 WITH TIES)")},
 		{Title: "Companies", Kind: Ranking, Missing: "No author here has a company's address.",
 			Description: "By the configured companies, else by e-mail domain, less the large mail providers.",
 			SQL:         topOf("company", "Company", "company NOT IN "+mailProviders)},

@@ -8,7 +8,7 @@ const (
 	// A change may be tagged at once, or by a clock that is behind.
 	releaseSeconds = "if(released_at >= merged_at AND merged_at > 0, toUInt32(ifNull(released_at - merged_at, 0)), NULL)"
 	// Where no description has a release-note block, none is missing.
-	takesNotes = "repo IN (SELECT repo FROM changes WHERE note_state IN ('text', 'none', 'empty'))"
+	takesNotes = "repo IN (SELECT repo FROM changes WHERE note_state IN ('text', 'none', 'empty') GROUP BY repo)"
 	lacksNote  = "pr > 0 AND note_state IN ('empty', 'absent')"
 )
 
@@ -22,7 +22,7 @@ func releases() Board {
 			SQL:         medianOf(releaseSeconds)},
 		{Title: "Not yet released", Kind: Figure, Missing: "No repository in this selection has a tag.",
 			Description: "Changes that no tag holds, in repositories that have tags.",
-			SQL:         `SELECT sumOrNull(first_tag = '') FROM changes WHERE merged_at > 0 AND repo IN (SELECT repo FROM of_repos WHERE first_tag != '')`},
+			SQL:         `SELECT sumOrNull(first_tag = '') FROM changes WHERE merged_at > 0 AND repo IN (SELECT repo FROM of_repos WHERE first_tag != '' GROUP BY repo)`},
 		{Title: "Need action", Kind: Figure, Missing: noNotes,
 			Description: "Changes that ask users to act, or are marked as breaking.",
 			SQL:         "SELECT sumOrNull(action_required) FROM changes WHERE action_required OR note_state IN ('text', 'none', 'empty')"},

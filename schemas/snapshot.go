@@ -34,6 +34,8 @@ var (
 const (
 	label  = "LowCardinality(String)"
 	labels = "Array(LowCardinality(String))"
+
+	kindsOrType = "if(empty(kinds) AND type != '', [type], kinds)"
 )
 
 // secondsBetween is NULL where a time is unknown, or where clocks disagree on the order.
@@ -53,17 +55,21 @@ var snapshotColumns = []Column{
 	{"url_stem", label, "if(endsWith(url, toString(ifNull(pr, 0))), left(url, -length(toString(ifNull(pr, 0)))), '')", "Its page, less the number"},
 	{"title", text, "if(lengthUTF8(title) > 100, concat(leftUTF8(title, 99), '…'), title)", "The start of its title"},
 	{"person", label, "person", "Its author"},
+	{"person_id", "UInt64", "if(person = '', 0, cityHash64(person))", "A hash of person, which groups twice as fast; 0 if there is none"},
 	{"company", label, "if(company != '', company, lower(extract(author_email, '@([^@]+)$')))", "The author's company, else e-mail domain"},
 	{"is_bot", flag, "is_bot", "The author is a robot"},
 	{"reviewers", labels, "reviewers", "Who reviewed it"},
 	{"sigs", labels, "sigs", "Its SIGs"},
-	{"kinds", labels, "if(empty(kinds) AND type != '', [type], kinds)", "Its kinds, else its Conventional Commits type"},
+	{"kinds", labels, kindsOrType, "Its kinds, else its Conventional Commits type"},
+	{"purpose", "Enum8('unknown' = 0, 'fix' = 1, 'feature' = 2, 'other' = 3)",
+		"multiIf(empty(" + kindsOrType + " AS any_kinds), 'unknown', hasAny(any_kinds, ['bug', 'fix', 'regression']), 'fix', hasAny(any_kinds, ['feature', 'feat', 'enhancement']), 'feature', 'other')",
+		"What its kinds amount to"},
 	{"areas", labels, "if(empty(areas) AND scope != '', [scope], areas)", "Its areas, else its Conventional Commits scope"},
 	{"lines", number, "additions + deletions", "Lines added and removed"},
 	{"batch_size", "UInt16", "if(notEmpty(batch), length(batch), dialect IN ('submit-queue', 'homu', 'bors-ng'))", "How many were tested together; 0 unless a queue's message says"},
 	{"is_queued", flag, "notEmpty(batch) OR enqueued_at IS NOT NULL OR dialect IN ('submit-queue', 'homu', 'bors-ng', 'prow', 'merge-queue')", "A merge queue landed it"},
 	{"idle_hours", "UInt16", "least(idle_hours, 65535)", "Whole hours since the previous change on its branch's first-parent line"},
-	{"note_state", label, "note_state", "The state of its release note"},
+	{"note_state", "Enum8('unknown' = 0, 'absent' = 1, 'empty' = 2, 'none' = 3, 'text' = 4)", "note_state", "The state of its release note"},
 	{"action_required", flag, "action_required OR breaking", "It asks users to act, or is marked as breaking"},
 	{"is_revert", flag, "is_revert AND NOT is_reland", "It undoes a change that was no revert"},
 	{"first_tag", label, "first_tag", "Its first release"},
@@ -150,9 +156,11 @@ func snapshotStatements() []string {
 		stored = append(stored, fmt.Sprintf("%s %s COMMENT %s CODEC(%s)", column.Name, column.Type, quote(column.Comment), codec))
 	}
 	columns := View{Columns: snapshotColumns}.columnDefinitions()
+	// The next refresh replaces the table, so merging its parts would only double the work.
+	const unmerged = "max_bytes_to_merge_at_max_space_in_pool = 1, parts_to_delay_insert = 50000, parts_to_throw_insert = 50000"
 	return []string{
-		fmt.Sprintf("CREATE TABLE IF NOT EXISTS %s (\n%s\n) ENGINE = MergeTree PARTITION BY kind ORDER BY (repo, merged_at) SETTINGS old_parts_lifetime = 10 COMMENT %s",
-			SnapshotTable, strings.Join(stored, ",\n"), quote("Internal: finished rows for the boards.")),
+		fmt.Sprintf("CREATE TABLE IF NOT EXISTS %s (\n%s\n) ENGINE = MergeTree PARTITION BY kind ORDER BY (repo, merged_at) SETTINGS %s COMMENT %s",
+			SnapshotTable, strings.Join(stored, ",\n"), unmerged, quote("Internal: finished rows for the boards.")),
 		fmt.Sprintf("CREATE OR REPLACE VIEW %s (\n%s\n) AS (%s) COMMENT %s", SnapshotRepos, snapshotRepos.columnDefinitions(), snapshotRepos.Select(), quote(snapshotRepos.Comment)),
 		// The server would plan a materialized view's own query when creating it,
 		// which takes seconds. It takes a plain view's declared columns on trust.
