@@ -2,12 +2,12 @@ package schemas
 
 // Record is an event together with what the parser read in it.
 type Record struct {
-	Event Event `json:"event"`
+	Event Event
 	// Parser is the version of the parser. A higher one replaces a lower one's results.
-	Parser uint16 `json:"parser"`
+	Parser uint16
 	// Changes has one entry for most commits, several for a commit that lands a
 	// batch, and none for a commit that is no change or an event with no text.
-	Changes []Change `json:"changes,omitempty"`
+	Changes []Change
 }
 
 // Size estimates the bytes that the record holds, to bound queues and batches.

@@ -9,7 +9,7 @@ import (
 	"time"
 	"unsafe"
 
-	"github.com/klauspost/compress/s2"
+	"github.com/minio/minlz"
 
 	"github.com/mergehouse/mergehouse/schemas"
 )
@@ -17,7 +17,8 @@ import (
 // A message of the records topic is a block: the finished rows of the records
 // that were parsed together. It is blockMagic, one byte of blockFormat, eight of
 // the time at which its oldest event was published, four of its count of records,
-// and the form of [schemas.Rows.Append], compressed with S2.
+// four of the length of the form of [schemas.Rows.Append], and that form in pieces
+// that MinLZ has compressed, each after four bytes of length.
 //
 // Kafka's own compression would have the broker unpack each block to check it,
 // and the sink hold it unpacked until its insert.
@@ -26,7 +27,7 @@ const (
 	// blockFormat must rise when a column changes its meaning, or a table is added.
 	// Columns may be added and removed without that.
 	blockFormat = 1
-	headerBytes = len(blockMagic) + 1 + 8 + 4
+	headerBytes = len(blockMagic) + 1 + 8 + 4 + 4
 )
 
 var errDamaged = errors.New("the block of records is damaged")
@@ -51,8 +52,8 @@ func (b *block) Count() int { return b.records }
 
 // blockBuilder keeps its memory from one block to the next.
 type blockBuilder struct {
-	rows         schemas.Rows
-	form, packed []byte
+	rows       schemas.Rows
+	form, data []byte
 }
 
 var blockBuilders = sync.Pool{New: func() any { return new(blockBuilder) }}
@@ -68,11 +69,18 @@ func newBlock(records []schemas.Record, published time.Time) (block, error) {
 	if builder.form = builder.rows.Append(builder.form[:0]); len(builder.form) > maxBlockBytes {
 		return block{}, fmt.Errorf("parsed, it takes %d bytes, over the limit of %d", len(builder.form), maxBlockBytes)
 	}
-	builder.packed = s2.Encode(builder.packed[:cap(builder.packed)], builder.form)
-	header := append([]byte(blockMagic), blockFormat)
-	header = binary.BigEndian.AppendUint64(header, uint64(published.UnixMilli()))
-	header = binary.BigEndian.AppendUint32(header, uint32(len(records)))
-	return block{incoming{value: slices.Concat(header, builder.packed)}, published, len(records), len(builder.form), nil}, nil
+	data := append(append(builder.data[:0], blockMagic...), blockFormat)
+	data = binary.BigEndian.AppendUint64(data, uint64(published.UnixMilli()))
+	data = binary.BigEndian.AppendUint32(data, uint32(len(records)))
+	data = binary.BigEndian.AppendUint32(data, uint32(len(builder.form)))
+	for piece := range slices.Chunk(builder.form, minlz.MaxBlockSize) {
+		start := len(data) + 4
+		// It fails only for a larger piece or an unknown level.
+		data, _ = minlz.AppendEncoded(append(data, 0, 0, 0, 0), piece, minlz.LevelSuperFast)
+		binary.BigEndian.PutUint32(data[start-4:], uint32(len(data)-start))
+	}
+	builder.data = data
+	return block{incoming{value: slices.Clone(data)}, published, len(records), len(builder.form), nil}, nil
 }
 
 // openBlock reads a message's header. If it cannot, the block counts as one record.
@@ -87,9 +95,9 @@ func openBlock(message incoming) block {
 	if data = data[len(blockMagic):]; data[0] != blockFormat {
 		return refused(fmt.Errorf("record format %d is not supported: this mergehouse reads format %d", data[0], blockFormat))
 	}
-	published, records := int64(binary.BigEndian.Uint64(data[1:])), int(binary.BigEndian.Uint32(data[9:]))
-	unpacked, err := s2.DecodedLen(message.value[headerBytes:])
-	if err != nil || unpacked > maxBlockBytes || records < 1 || records > unpacked {
+	published := int64(binary.BigEndian.Uint64(data[1:]))
+	records, unpacked := int(binary.BigEndian.Uint32(data[9:])), int(binary.BigEndian.Uint32(data[13:]))
+	if records < 1 || records > unpacked || unpacked > maxBlockBytes {
 		return refused(errDamaged)
 	}
 	return block{message, time.UnixMilli(published), records, unpacked, nil}
@@ -100,9 +108,23 @@ func (b *block) addTo(rows *schemas.Rows) error {
 	if b.err != nil {
 		return b.err
 	}
-	form, err := s2.Decode(nil, b.value[headerBytes:])
+	form := make([]byte, 0, b.unpacked)
+	for rest := b.value[headerBytes:]; len(rest) > 0; {
+		if len(rest) < 4 || int64(binary.BigEndian.Uint32(rest)) > int64(len(rest)-4) {
+			return errDamaged
+		}
+		piece := rest[4:][:binary.BigEndian.Uint32(rest)]
+		size, err := minlz.DecodedLen(piece)
+		if err != nil || size > b.unpacked-len(form) {
+			return errDamaged
+		}
+		if form, err = minlz.AppendDecoded(form, piece); err != nil {
+			return errDamaged
+		}
+		rest = rest[4+len(piece):]
+	}
 	// Nothing else has form, so it can be a string without a copy.
-	if err != nil || !rows.Read(unsafe.String(unsafe.SliceData(form), len(form))) {
+	if len(form) != b.unpacked || !rows.Read(unsafe.String(unsafe.SliceData(form), len(form))) {
 		return errDamaged
 	}
 	return nil

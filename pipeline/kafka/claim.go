@@ -24,7 +24,7 @@ const (
 	pouringBytes = 1 << 20
 	// commitBytes are committed at once. They are about 50,000 rows, and ClickHouse
 	// spends more on each row of a larger insert.
-	commitBytes = 16 << 20
+	commitBytes = 18 << 20
 )
 
 // errRejoin ends a generation without ending the worker.

@@ -181,7 +181,7 @@ func testDeadLetters(t *testing.T, cluster *Cluster) {
 	good := textEvent("good")
 	encoded, err := schemas.EncodeEvent(&good)
 	must(t, err)
-	must(t, topicWriter{cluster, cluster.records}.writePartition(t.Context(), 5, []outgoing{{"a/b", []byte("junk")}, {"a/b", []byte("MHR\x02............")}}))
+	must(t, topicWriter{cluster, cluster.records}.writePartition(t.Context(), 5, []outgoing{{"a/b", []byte("junk")}, {"a/b", []byte("MHR\x02................")}}))
 	must(t, topicWriter{cluster, cluster.events}.writePartition(t.Context(), 3, []outgoing{
 		{"A/B", []byte("\xff{")}, {"", nil}, {"a/b", []byte(`{"v":2}`)}, {"a/b", make([]byte, schemas.MaxEventBytes+1)}, {"", encoded},
 	}))
