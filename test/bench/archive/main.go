@@ -116,6 +116,8 @@ func main() {
 			return command.ProcessState.UserTime() + command.ProcessState.SystemTime()
 		}, ""},
 		{"ClickHouse, JSON functions", sql(fmt.Sprintf(insert, dir, "")), baselineRows},
+		// Its default blocks of 65,000 lines are slow on large hours.
+		{"ClickHouse, JSON functions, small blocks", sql(fmt.Sprintf(insert, dir, "") + " SETTINGS max_block_size = 1024"), baselineRows},
 		{"ClickHouse, text filter first", sql(fmt.Sprintf(insert, dir, `WHERE position(line, '"merged":true') > 0`)), baselineRows},
 		{"ClickHouse, only counting lines", sql(fmt.Sprintf("SELECT count() FROM file('%s/*.json.gz', LineAsString) SETTINGS use_cache_for_count_from_files = 0", dir)), ""},
 	})
