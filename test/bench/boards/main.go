@@ -1,7 +1,5 @@
 // Bench times every panel on generated changes that git and the API both report:
 // at rest, on a plain MergeTree of the same rows, and while a load and refreshes run.
-//
-//	go run ./test/bench/boards -changes 10000000
 package main
 
 import (
@@ -22,7 +20,7 @@ import (
 )
 
 func main() {
-	changes := flag.Int("changes", 1_000_000, "changes in the snapshot")
+	changes := flag.Int("changes", 10_000_000, "changes in the snapshot")
 	folded := flag.Int("folded", 0, "load and fold only this many, and copy their finished rows to make up the rest (default: all)")
 	flag.Parse()
 	if *folded <= 0 || *folded > *changes {
