@@ -78,9 +78,9 @@ func (s bench) readAsPerceval(dirs []string) (commands []*exec.Cmd) {
 		log := filepath.Join(s.TempDir(), "log")
 		git := exec.Command("git", "-C", dir, "log", "--pretty=fuller", "--decorate=full", "--parents", "--reverse", "--topo-order", "--output="+log)
 		s.must(git.Run())
-		perceval := exec.Command("perceval", "git", "--json-line", "--git-log", log, dir)
-		commits, err := perceval.Output()
-		if s.must(err); !bytes.Contains(commits, []byte(gitrepo.Git(s, "", "-C", dir, "rev-parse", "HEAD"))) {
+		perceval := exec.Command("perceval", "git", "--json-line", "--git-log", log, "--output", log+".json", dir)
+		s.must(perceval.Run())
+		if exec.Command("grep", "-qF", gitrepo.Git(s, "", "-C", dir, "rev-parse", "HEAD"), log+".json").Run() != nil {
 			s.Fatal("Perceval did not get to the end of ", dir)
 		}
 		commands = append(commands, git, perceval)

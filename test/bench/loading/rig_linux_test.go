@@ -7,8 +7,10 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"strconv"
 	"strings"
@@ -77,6 +79,9 @@ func (s bench) measure(work func() []*exec.Cmd) cost {
 		s.must(err)
 		return stat.CPUTime()
 	}
+	// A child's peak memory starts from this process's, so that is brought down first.
+	debug.FreeOSMemory()
+	s.must(os.WriteFile("/proc/self/clear_refs", []byte("5"), 0))
 	began, before := time.Now(), serverCPU()
 	commands := work()
 	spent := cost{wall: time.Since(began).Seconds(), cpu: serverCPU() - before}
