@@ -19,9 +19,7 @@ SELECT wanted, has(sweeps.1, wanted),
 	FingerprintQuery = "WITH " + renamesSQL + " SELECT sum(stored) FROM (" + foldInputs("repo = {repo:String} OR has(renames.1, repo)") + ") WHERE name = {repo:String}"
 
 	// NotesRows is a subquery that folds and links the repository into rows of [NotesTable].
-	NotesRows = "(SELECT repo, {fingerprint:UInt64} AS fingerprint, notEmpty(links) AS has_links, arrayFlatten(change.placings.tags) AS tags, " +
-		shortIDs("change.placings.sha") + " AS commits, change, CAST(links, " + quote(notesLinksType) + ") AS targets FROM " +
-		linkedChanges("true", notesColumns...) + " WHERE repo = {repo:String})"
+	NotesRows = "(" + notesRows.Select() + ")"
 )
 
 // NotesTable keeps for a day what `notes` has folded, since a release's notes are
@@ -29,14 +27,26 @@ SELECT wanted, has(sweeps.1, wanted),
 const NotesTable = "snapshot_notes"
 
 var (
-	notesColumns = []string{"pr", "sha", "url", "dialect", "title", "author", "author_is_name", "is_bot", "release_note", "note_state", "action_required",
+	notesCarry = []string{"pr", "sha", "url", "dialect", "title", "author", "author_is_name", "is_bot", "release_note", "note_state", "action_required",
 		"sigs", "kinds", "type", "scope", "breaking", "placings"}
-	notesLinksType = "Array(Tuple(relation String, target " + changeTuple(notesColumns).Type + ", is_partial Bool))"
 
-	createNotesTable = "CREATE TABLE IF NOT EXISTS " + NotesTable + ` (
-repo LowCardinality(String), fingerprint UInt64, has_links Bool, tags Array(LowCardinality(String)), commits Array(UInt32),
-change ` + changeTuple(notesColumns).Type + " CODEC(ZSTD(1)), targets " + notesLinksType + `, folded_at DateTime MATERIALIZED now())
-ENGINE = MergeTree PARTITION BY repo ORDER BY (fingerprint, has_links, arrayMax(change.placings.committed_at)) TTL folded_at + INTERVAL 1 DAY
+	notesRows = View{
+		From: linkedChanges("true", notesCarry...) + " WHERE repo = {repo:String}",
+		Columns: []Column{
+			{"repo", label, "repo", "The repository"},
+			{"fingerprint", "UInt64", "{fingerprint:UInt64}", "A hash of all that its rows were folded from"},
+			{"folded_at", "DateTime", "now()", "When that was"},
+			{"has_links", flag, "notEmpty(links)", "It undoes or copies another change"},
+			{"tags", labels, "arrayFlatten(change.placings.tags)", "The earliest releases of its commits"},
+			{"commits", "Array(UInt32)", shortIDs("change.placings.sha"), "Hashes of their ids"},
+			{"change", changeTuple(notesCarry).Type, "change", "The change"},
+			{"links", "Array(Tuple(relation String, target " + changeTuple(notesCarry).Type + ", is_partial Bool))", "links", "What it undoes or copies"},
+		},
+	}
+
+	// A range is a run of rows in time, and the rows with links are one more.
+	createNotesTable = "CREATE TABLE IF NOT EXISTS " + NotesTable + " (\n" + notesRows.columnDefinitions() + `
+) ENGINE = MergeTree PARTITION BY repo ORDER BY (fingerprint, has_links, arrayMax(change.placings.committed_at)) TTL folded_at + INTERVAL 1 DAY
 SETTINGS index_granularity = 1024, ttl_only_drop_parts = 1, old_parts_lifetime = 10, min_bytes_for_wide_part = 268435456, fsync_after_insert = 1, fsync_part_directory = 1
 COMMENT 'Internal: finished rows for release notes.'`
 )
@@ -48,7 +58,7 @@ func shortIDs(ids string) string { return "arrayMap(id -> toUInt32(cityHash64(id
 // among {ends}, or whose earliest releases include one of {inside} or one that is not among
 // {known}. To complete their chains it also gives every change that has links.
 func RangeQuery(rows string) string {
-	return "SELECT toJSONString(change), toJSONString(targets) FROM " + rows + `
+	return "SELECT toJSONString(change), toJSONString(links) FROM " + rows + `
 WHERE repo = {repo:String} AND fingerprint = {fingerprint:UInt64} AND (has_links OR hasAny(commits, ` + shortIDs("{ends:Array(String)}") + `)
     OR arrayExists(tag -> tag IN {inside:Array(String)} OR tag NOT IN {known:Array(String)}, tags))
 LIMIT 1 BY change.change_id -- two commands may have stored it at once
