@@ -143,11 +143,9 @@ func (s bench) printParser() {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1)) // the collector shares the core
 	var ours, theirs []cost
 	for range 3 * *runs {
-		theirs = append(theirs, s.measure(func() []*exec.Cmd {
-			s.post("SELECT "+peer.Fields+" FROM peer.messages SETTINGS max_threads = 1 FORMAT Null", nil)
-			return nil
-		}))
 		began := time.Now()
+		s.post("SELECT "+peer.Fields+" FROM peer.messages SETTINGS max_threads = 1 FORMAT Null", nil)
+		theirs, began = append(theirs, cost{wall: time.Since(began).Seconds()}), time.Now()
 		for i := range events {
 			if len(p.Parse(&events[i])) == 0 {
 				s.Fatal("a message gave no change")
