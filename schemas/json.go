@@ -58,25 +58,11 @@ func DecodeEvent(data []byte) (Event, error) {
 }
 
 // EventDecoder is a quicker [DecodeEvent] for a run of events. The zero value is ready.
-type EventDecoder struct {
-	// The last repository, as it was typed and as it is named.
-	typed, name string
-}
+type EventDecoder struct{ repos RepoNamer }
 
 // Decode fills a zero event, which then shares the memory of data.
 func (d *EventDecoder) Decode(data []byte, event *Event) error {
-	return decode(data, event, d.repoName, json.DecodeNoCopyString())
-}
-
-func (d *EventDecoder) repoName(typed string) (string, error) {
-	if typed != d.typed {
-		name, err := RepoName(typed)
-		if err != nil {
-			return "", err
-		}
-		d.typed, d.name = typed, name
-	}
-	return d.name, nil
+	return decode(data, event, d.repos.Name, json.DecodeNoCopyString())
 }
 
 func decode(data []byte, event *Event, repoName func(string) (string, error), options ...json.DecodeOptionFunc) error {

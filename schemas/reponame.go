@@ -82,3 +82,18 @@ func splitHost(typed string) (host, path string) {
 	}
 	return "", typed
 }
+
+// RepoNamer is [RepoName] for input that mostly repeats one name. The zero value is ready.
+type RepoNamer struct {
+	typed, name string
+	err         error
+}
+
+// Name remembers its last answer.
+func (n *RepoNamer) Name(typed string) (string, error) {
+	if typed != n.typed || typed == "" {
+		n.typed = typed
+		n.name, n.err = RepoName(typed)
+	}
+	return n.name, n.err
+}

@@ -56,7 +56,7 @@ type message struct {
 
 // scratch is what outlasts a message, to save work on the next.
 type scratch struct {
-	lastName   repoName
+	repos      schemas.RepoNamer
 	changeSlab slab[schemas.Change]
 	batchSlab  slab[uint32]
 }
@@ -104,26 +104,14 @@ func (m *message) foreign(repo string) string {
 	if repo == "" || strings.EqualFold(repo, m.repo) {
 		return ""
 	}
-	name, isName := m.lastName.of(repo)
-	if !isName {
+	name, err := m.repos.Name(repo)
+	if err != nil {
 		return unnamedRepo
 	}
 	if host, path := cutByte(name, '/'); name == m.repo || strings.Contains(host, ".") && path == m.repo {
 		return ""
 	}
 	return name
-}
-
-// repoName remembers the last answer of [schemas.RepoName], since the links in
-// a project's messages mostly name one repository.
-type repoName struct{ typed, name string }
-
-func (n *repoName) of(typed string) (name string, isName bool) {
-	if typed != n.typed {
-		n.typed = typed
-		n.name, _ = schemas.RepoName(typed)
-	}
-	return n.name, n.name != ""
 }
 
 // unnamedRepo stands for a name that no repository can have. It is foreign all the same.
