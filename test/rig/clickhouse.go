@@ -2,8 +2,12 @@ package rig
 
 import (
 	"context"
+	"io"
+	"net/http"
+	"net/url"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/mergehouse/mergehouse/sinks/clickhouse/engine"
 )
@@ -40,6 +44,19 @@ func (s *ClickHouseServer) Configure(elements string) {
 	must(s.t, "configure ClickHouse", os.MkdirAll(folder, 0o700))
 	must(s.t, "configure ClickHouse", os.WriteFile(filepath.Join(folder, "rig.xml"), []byte("<clickhouse>"+elements+"</clickhouse>"), 0o600))
 	s.Restart()
+}
+
+// Query runs a statement as the owner, with data if it is an insert, and returns the trimmed answer.
+func (s *ClickHouseServer) Query(sql string, data io.Reader) string {
+	s.t.Helper()
+	reply, err := http.Post(s.HTTP+"/?query="+url.QueryEscape(sql), "text/plain", data)
+	must(s.t, "reach ClickHouse", err)
+	defer reply.Body.Close()
+	answer, err := io.ReadAll(reply.Body)
+	if must(s.t, "read ClickHouse's answer", err); reply.StatusCode != http.StatusOK {
+		s.t.Fatalf("%.500s: %s", sql, answer)
+	}
+	return strings.TrimSpace(string(answer))
 }
 
 // PID returns the id of the server's process.

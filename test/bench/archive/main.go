@@ -8,14 +8,12 @@ import (
 	"fmt"
 	"io"
 	"log"
-	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
 	"slices"
 	"strconv"
-	"strings"
 	"text/tabwriter"
 	"time"
 
@@ -176,16 +174,7 @@ func (b *bench) hours() string {
 	return dir
 }
 
-func (b *bench) query(sql string) string {
-	response, err := http.Post(b.server.HTTP, "text/plain", strings.NewReader(sql))
-	b.must(err)
-	defer response.Body.Close()
-	answer, err := io.ReadAll(response.Body)
-	if b.must(err); response.StatusCode != http.StatusOK {
-		b.Fatalf("%s: %s", sql, answer)
-	}
-	return strings.TrimSpace(string(answer))
-}
+func (b *bench) query(sql string) string { return b.server.Query(sql, nil) }
 
 func (b *bench) serverCPU() time.Duration {
 	spent, err := time.ParseDuration(b.query("SELECT sum(value) FROM system.events WHERE event IN ('UserTimeMicroseconds', 'SystemTimeMicroseconds')") + "us")

@@ -37,14 +37,14 @@ func (r oneLineEach) Read(buffer []byte) (int, error) {
 
 // loadAsPeer pipes `git log` into the peer's SQL, one repository after another.
 func (s bench) loadAsPeer(dirs []string) (gits []*exec.Cmd) {
-	s.post("CREATE DATABASE peer", nil)
-	s.post(peer.Table, nil)
+	s.server.Query("CREATE DATABASE peer", nil)
+	s.server.Query(peer.Table, nil)
 	for i, dir := range dirs {
 		git := exec.Command("git", "-C", dir, "log", "-z", "--format=%H%x1f%ct%x1f%an%x1f%B")
 		log, err := git.StdoutPipe()
 		s.must(err)
 		s.must(git.Start())
-		s.post(fmt.Sprintf(`INSERT INTO peer.changes (repo, sha, merged_at, message, pr, title, author, batch, release_note, closes, refs, sigs, kinds, areas, mentions, reverts, trailers)
+		s.server.Query(fmt.Sprintf(`INSERT INTO peer.changes (repo, sha, merged_at, message, pr, title, author, batch, release_note, closes, refs, sigs, kinds, areas, mentions, reverts, trailers)
 WITH splitByChar('\x1f', line) AS field, field[3] AS author_name
 SELECT '%d', field[1], toUInt32OrZero(field[2]), replaceAll(field[4], '\x1e', '\n') AS message, %s
 FROM input('line String') WHERE pr > 0 FORMAT LineAsString`, i, peer.Fields), oneLineEach{log})
@@ -62,7 +62,7 @@ func (s bench) compare(work string, dirs ...string) cost {
 		theirs = append(theirs, s.measure(func() []*exec.Cmd { return s.loadAsPeer(dirs) }))
 		ours = append(ours, s.mergehouse("Read ", append([]string{"backfill"}, dirs...)...))
 	}
-	s.post("SYSTEM STOP VIEWS", nil) // a refresh of the boards' snapshot would slow what is timed next
+	s.server.Query("SYSTEM STOP VIEWS", nil) // a refresh of the boards' snapshot would slow what is timed next
 	s.mergehouse("complete", append([]string{"verify"}, dirs...)...)
 	if s.number("SELECT avg(sha IN (SELECT sha FROM mergehouse.landings)) FROM peer.changes") < 0.9 {
 		s.Fatal("the peer's rows do not match ours")
@@ -119,8 +119,8 @@ func BenchmarkBackfill(b *testing.B) {
 
 func (s bench) printDisk() {
 	s.mergehouse("", "report", "--out", filepath.Join(s.TempDir(), "report.html")) // fills the snapshot
-	s.post("OPTIMIZE TABLE mergehouse.stored_observations FINAL", nil)
-	s.post("OPTIMIZE TABLE peer.changes FINAL", nil)
+	s.server.Query("OPTIMIZE TABLE mergehouse.stored_observations FINAL", nil)
+	s.server.Query("OPTIMIZE TABLE peer.changes FINAL", nil)
 	const size = "SELECT sum(bytes_on_disk) / (SELECT count() FROM %s.%s) FROM system.parts WHERE active AND database = '%[1]s'"
 	ours, theirs := s.number(fmt.Sprintf(size, "mergehouse", "merges")), s.number(fmt.Sprintf(size, "peer", "changes"))
 	fmt.Printf("%-34s ours %.0f bytes, snapshot included   peer %.0f bytes   %5.2fx\n", "disk for each change", ours, theirs, theirs/ours)
@@ -128,9 +128,9 @@ func (s bench) printDisk() {
 
 // printParser gives both sides the loaded submit-queue messages, in memory, and one core.
 func (s bench) printParser() {
-	s.post("CREATE TABLE peer.messages ENGINE = Memory AS SELECT message, '' AS author_name FROM peer.changes WHERE position(message, 'Automatic merge from submit-queue') > 0", nil)
+	s.server.Query("CREATE TABLE peer.messages ENGINE = Memory AS SELECT message, '' AS author_name FROM peer.changes WHERE position(message, 'Automatic merge from submit-queue') > 0", nil)
 	var events []schemas.Event
-	for message := range strings.SplitSeq(s.post("SELECT concat(message, '\\0') FROM peer.messages FORMAT RawBLOB", nil), "\x00") {
+	for message := range strings.SplitSeq(s.server.Query("SELECT concat(message, '\\0') FROM peer.messages FORMAT RawBLOB", nil), "\x00") {
 		if message != "" {
 			events = append(events, schemas.Event{Kind: schemas.KindCommit, Repo: "example/app", Commit: &schemas.Commit{Parents: 2, Mainline: true, Message: message}})
 		}
@@ -144,7 +144,7 @@ func (s bench) printParser() {
 	var ours, theirs []cost
 	for range 3 * *runs {
 		began := time.Now()
-		s.post("SELECT "+peer.Fields+" FROM peer.messages SETTINGS max_threads = 1 FORMAT Null", nil)
+		s.server.Query("SELECT "+peer.Fields+" FROM peer.messages SETTINGS max_threads = 1 FORMAT Null", nil)
 		theirs, began = append(theirs, cost{wall: time.Since(began).Seconds()}), time.Now()
 		for i := range events {
 			if len(p.Parse(&events[i])) == 0 {

@@ -27,7 +27,7 @@ func BenchmarkNotes(b *testing.B) {
 		span := tagAt(to+"^") + ".." + to
 		s.wipe()
 		s.mergehouse("Read ", "backfill", "--repo", repo, dir)
-		s.post("SYSTEM STOP VIEWS", nil)
+		s.server.Query("SYSTEM STOP VIEWS", nil)
 		rig.MustRun(b, "backfill", "--data", data, "--repo", repo, dir)
 
 		var theirs, first, again, embedded []cost
@@ -35,7 +35,7 @@ func BenchmarkNotes(b *testing.B) {
 			cliff := exec.Command("git-cliff", span)
 			cliff.Dir = tree
 			theirs = append(theirs, s.run(cliff, "## "))
-			s.post("TRUNCATE TABLE mergehouse.snapshot_notes", nil)
+			s.server.Query("TRUNCATE TABLE mergehouse.snapshot_notes", nil)
 			first = append(first, s.mergehouse("\n- ", "notes", repo, span))
 			again = append(again, s.mergehouse("\n- ", "notes", repo, span))
 			s.must(engine.AwaitExit(b.Context(), data))

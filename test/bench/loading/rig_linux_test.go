@@ -4,9 +4,6 @@ package loading
 import (
 	"flag"
 	"fmt"
-	"io"
-	"net/http"
-	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -47,22 +44,9 @@ func (s bench) must(err error) {
 	}
 }
 
-// post runs a statement, with data if it is an insert.
-func (s bench) post(sql string, data io.Reader) string {
-	s.Helper()
-	reply, err := http.Post(s.server.HTTP+"/?query="+url.QueryEscape(sql), "text/plain", data)
-	s.must(err)
-	defer reply.Body.Close()
-	body, err := io.ReadAll(reply.Body)
-	if s.must(err); reply.StatusCode != http.StatusOK {
-		s.Fatalf("%s", body)
-	}
-	return strings.TrimSpace(string(body))
-}
-
 func (s bench) number(sql string) float64 {
 	s.Helper()
-	value, err := strconv.ParseFloat(s.post(sql, nil), 64)
+	value, err := strconv.ParseFloat(s.server.Query(sql, nil), 64)
 	s.must(err)
 	return value
 }
@@ -113,8 +97,8 @@ func (s bench) mergehouse(want string, args ...string) cost {
 }
 
 func (s bench) wipe() {
-	s.post("DROP DATABASE IF EXISTS mergehouse SYNC", nil)
-	s.post("DROP DATABASE IF EXISTS peer SYNC", nil)
+	s.server.Query("DROP DATABASE IF EXISTS mergehouse SYNC", nil)
+	s.server.Query("DROP DATABASE IF EXISTS peer SYNC", nil)
 }
 
 func median(costs []cost) cost {

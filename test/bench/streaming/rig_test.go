@@ -2,8 +2,6 @@
 package streaming
 
 import (
-	"io"
-	"net/http"
 	"os/exec"
 	"strings"
 	"testing"
@@ -59,15 +57,4 @@ func (s *bench) finish(command *exec.Cmd) {
 	}
 }
 
-func (s *bench) query(sql string) string {
-	s.Helper()
-	reply, err := http.Post(s.clickhouse.HTTP, "text/plain", strings.NewReader(sql))
-	s.must(err)
-	defer reply.Body.Close()
-	body, err := io.ReadAll(reply.Body)
-	s.must(err)
-	if reply.StatusCode != http.StatusOK {
-		s.Fatalf("%s", body)
-	}
-	return strings.TrimSpace(string(body))
-}
+func (s *bench) query(sql string) string { return s.clickhouse.Query(sql, nil) }
