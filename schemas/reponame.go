@@ -17,6 +17,9 @@ const maxRepoNameBytes = 512
 // a browser URL. It is lower case: "owner/name" on GitHub and "host/path"
 // elsewhere. No GitHub owner has a dot, so the two cannot collide.
 func RepoName(typed string) (string, error) {
+	if name := strings.ToLower(strings.TrimPrefix(typed, "https://github.com/")); isPlain(name) {
+		return name, nil
+	}
 	name, err := spell(typed)
 	if err != nil || name == typed {
 		return name, err
@@ -26,6 +29,18 @@ func RepoName(typed string) (string, error) {
 		return "", notAName(name)
 	}
 	return name, nil
+}
+
+// isPlain spots most names on GitHub, for which spell has nothing to do.
+func isPlain(name string) bool {
+	owner, repo, _ := strings.Cut(name, "/")
+	for _, c := range []byte(name) {
+		if (c < 'a' || c > 'z') && (c < '0' || c > '9') && c != '-' && c != '_' && c != '.' && c != '/' {
+			return false
+		}
+	}
+	return owner != "" && repo != "" && len(name) <= maxRepoNameBytes &&
+		!strings.Contains(owner, ".") && !strings.Contains(repo, "/") && !strings.HasSuffix(repo, ".git")
 }
 
 func notAName(text string) error {

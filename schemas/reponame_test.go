@@ -44,13 +44,17 @@ func FuzzRepoName(f *testing.F) {
 			f.Add(typed)
 		}
 	}
-	for _, typed := range []string{"a/b.git.git", "a/ .git", "/a.b/c", "x://[::1]:22/a", "/a:b", "github.com:a.b/c", "a/.git", "a//-//b"} {
+	for _, typed := range []string{"a/b.git.git", "a/ .git", "/a.b/c", "x://[::1]:22/a", "/a:b", "github.com:a.b/c", "a/.git", "a//-//b", "A/b", "a/-", "-/-/a", "a/", "a/.."} {
 		f.Add(typed)
 	}
 	f.Fuzz(func(t *testing.T, typed string) {
 		name, err := schemas.RepoName(typed)
 		if again, _ := schemas.RepoName(name); err == nil && again != name {
 			t.Errorf("%q is named %q, and that is named %q", typed, name, again)
+		}
+		// Padding keeps it from the short way that plain names take.
+		if padded, _ := schemas.RepoName(" " + typed); padded != name {
+			t.Errorf("%q is named %q, but after a space %q", typed, name, padded)
 		}
 	})
 }
