@@ -56,6 +56,13 @@ type Batching struct {
 	Linger time.Duration
 }
 
+var (
+	// Live is for rows that somebody is waiting for.
+	Live = Batching{Bytes: 16 << 20, Linger: 200 * time.Millisecond}
+	// Bulk is for a job. It leaves a server fewer parts to write and to merge.
+	Bulk = Batching{Bytes: Live.Bytes, Linger: checkpointEvery}
+)
+
 // parcel is one place in the queue: a batch that a stage is working on, or a flush.
 type parcel[Out any] struct {
 	batch   chan []Out
@@ -65,7 +72,7 @@ type parcel[Out any] struct {
 // Start runs a loop until Close, the end of ctx, or an error of the sink that is
 // not transient or outlasts patience. The name is the stage label of its metrics.
 func Start[In, Out any, P sized[Out]](ctx context.Context, name string, stage Stage[In, Out], sink Sink[Out], patience time.Duration) *Loop[In] {
-	return StartBatching[In, Out, P](ctx, name, stage, sink, patience, Batching{Bytes: 16 << 20, Linger: 200 * time.Millisecond})
+	return StartBatching[In, Out, P](ctx, name, stage, sink, patience, Live)
 }
 
 // StartBatching is [Start] for a caller that sizes and times the writes itself.

@@ -48,8 +48,12 @@ func (a *app) localIntake(ctx context.Context, sink pipeline.Sink[schemas.Record
 	if err != nil {
 		return nil, err
 	}
+	batching := pipeline.Live
+	if patience != pipeline.Forever {
+		batching = pipeline.Bulk
+	}
 	// The loop outlives an interrupt, to store what was read.
-	loop := pipeline.Start(context.WithoutCancel(ctx), "local", stage, sink, patience)
+	loop := pipeline.StartBatching(context.WithoutCancel(ctx), "local", stage, sink, patience, batching)
 	a.onClose(loop.Close)
 	return pipeline.NewIntake(loop, cursors, tally, patience), nil
 }
