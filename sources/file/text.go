@@ -36,11 +36,21 @@ func openText(raw io.Reader) (*bufio.Reader, error) {
 }
 
 // gzipReader says what an error means, wherever in a form's reader it comes up.
-type gzipReader struct{ io.Reader }
+type gzipReader struct{ unzipped *gzip.Reader }
 
 func (r gzipReader) Read(p []byte) (int, error) {
-	n, err := r.Reader.Read(p)
+	n, err := r.unzipped.Read(p)
 	if err != nil && !errors.Is(err, io.EOF) {
+		err = brokenGzip(err)
+	}
+	return n, err
+}
+
+// WriteTo spares a form the copy that Read makes. It takes an error of w for
+// damage too, so a writer that can fail must keep its own.
+func (r gzipReader) WriteTo(w io.Writer) (int64, error) {
+	n, err := r.unzipped.WriteTo(w)
+	if err != nil {
 		err = brokenGzip(err)
 	}
 	return n, err

@@ -60,7 +60,7 @@ func survey(head []byte) (found, archiveLines bool) {
 // Read emits the merged pull requests of r. The name repo is for those that name no repository.
 func (f Format) Read(ctx context.Context, r io.Reader, origin, repo string, feed *pipeline.Feed) error {
 	// Peek would forget an error of r, and a cut file would pass for a whole one.
-	head := new(bytes.Buffer)
+	head := bytes.NewBuffer(make([]byte, 0, headBytes+bytes.MinRead))
 	if _, err := io.CopyN(head, r, headBytes); err != nil {
 		r = failedReader{err}
 	}

@@ -2,20 +2,12 @@
 // Unlike a decoder it goes on after damage, and its memory is bounded.
 package split
 
-import (
-	"bufio"
-	"errors"
-	"fmt"
-	"io"
-)
+import "fmt"
 
 // MaxBytes is the longest line or value that is kept. GitHub sends no event over 25 MB.
 const MaxBytes = 32 << 20
 
-// bufferBytes holds all but the rarest lines. It is made anew for every file.
-const bufferBytes = 128 << 10
-
-// Piece is one line or value. Data is valid only until the callback returns.
+// Piece is one line or value. Data must not be changed, and is valid only until the callback returns.
 type Piece struct {
 	// Data is cut to MaxBytes. Size is the whole length.
 	Data []byte
@@ -35,31 +27,4 @@ func (p Piece) Err() error {
 func (p *Piece) add(data []byte) {
 	p.Size += int64(len(data))
 	p.Data = append(p.Data, data[:min(len(data), MaxBytes-len(p.Data))]...)
-}
-
-// Lines calls each for every line, with its line end. If reading fails, the
-// unfinished line is dropped and the error returned.
-func Lines(r io.Reader, each func(Piece) error) error {
-	lines := bufio.NewReaderSize(r, bufferBytes)
-	var long Piece
-	for number := 1; ; number++ {
-		data, err := lines.ReadSlice('\n')
-		line := Piece{Data: data, Size: int64(len(data)), Line: number}
-		if errors.Is(err, bufio.ErrBufferFull) {
-			long = Piece{Data: long.Data[:0], Line: number}
-			for long.add(data); errors.Is(err, bufio.ErrBufferFull); long.add(data) {
-				data, err = lines.ReadSlice('\n')
-			}
-			line = long
-		}
-		if err != nil && !errors.Is(err, io.EOF) {
-			return err
-		}
-		if line.Size == 0 {
-			return nil
-		}
-		if err := each(line); err != nil {
-			return err
-		}
-	}
 }

@@ -66,6 +66,46 @@ func TestValuesAgreeWithTheEncoder(t *testing.T) {
 	}
 }
 
+func TestLinesDoNotDependOnTheChunks(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 200 {
+		text := make([]byte, random.IntN(60))
+		for i := range text {
+			text[i] = "ab\r\n"[random.IntN(4)]
+		}
+		var chunks []io.Reader
+		for chunk := range slices.Chunk(text, 1+random.IntN(20)) {
+			chunks = append(chunks, bytes.NewReader(chunk))
+		}
+		var got []string
+		err := Lines(io.MultiReader(chunks...), func(line Piece) error {
+			if got = append(got, string(line.Data)); line.Line != len(got) || line.Err() != nil {
+				t.Errorf("%q: line %d came as %+v", text, len(got), line)
+			}
+			return nil
+		})
+		if err != nil || !slices.Equal(got, slices.Collect(strings.Lines(string(text)))) {
+			t.Fatalf("%q: got %q, %v", text, got, err)
+		}
+	}
+}
+
+// rewording gives every error as its own, as a reader of gzip files does.
+type rewording struct{ *strings.Reader }
+
+func (r rewording) WriteTo(w io.Writer) (int64, error) {
+	n, err := r.Reader.WriteTo(w)
+	return n, fmt.Errorf("damaged: %w", err)
+}
+
+func TestTheCallersErrorComesBackAsItIs(t *testing.T) {
+	calls := 0
+	err := Lines(rewording{strings.NewReader("a\nb\n")}, func(Piece) error { calls++; return errors.New("stop") })
+	if calls != 1 || fmt.Sprint(err) != "stop" {
+		t.Errorf("got %v after %d calls", err, calls)
+	}
+}
+
 func TestMemoryIsBounded(t *testing.T) {
 	const size = 8 * MaxBytes
 	filler := bytes.Repeat([]byte("x"), 1<<20)
