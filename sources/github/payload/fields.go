@@ -14,30 +14,34 @@ import (
 // Time is a time in UTC, read from any spelling that GitHub has used.
 type Time struct{ time.Time }
 
-// layouts are GitHub's, GH Archive's in parts of 2012, and those of tools that rewrite times.
-var layouts = []string{time.RFC3339, "2006/01/02 15:04:05 -0700", "2006-01-02 15:04:05Z07:00", "2006-01-02T15:04:05Z0700"}
+// rareLayouts are GH Archive's in parts of 2012, and those of tools that rewrite times.
+var rareLayouts = []string{"2006/01/02 15:04:05 -0700", "2006-01-02 15:04:05Z07:00", "2006-01-02T15:04:05Z0700"}
 
 // UnmarshalJSON implements [json.Unmarshaler].
 func (t *Time) UnmarshalJSON(data []byte) error {
-	text, quoted := strings.CutPrefix(string(data), `"`)
-	if text == "null" {
-		return nil
+	err := t.Time.UnmarshalJSON(data)
+	if err != nil {
+		t.Time, err = parseRareTime(string(data))
 	}
+	if t.Time = t.UTC(); t.Year() < 1970 || t.Year() > 2105 {
+		t.Time = time.Time{} // a commit can claim any date
+	}
+	return err
+}
+
+func parseRareTime(value string) (time.Time, error) {
+	text, quoted := strings.CutPrefix(value, `"`)
 	if !quoted { // push webhooks count seconds
 		seconds, err := strconv.ParseUint(text, 10, 32)
-		t.Time = time.Unix(int64(seconds), 0).UTC()
-		return err
+		return time.Unix(int64(seconds), 0), err
 	}
 	text = strings.ReplaceAll(strings.TrimSuffix(text, `"`), `\/`, "/")
-	for _, layout := range layouts {
+	for _, layout := range rareLayouts {
 		if parsed, err := time.Parse(layout, text); err == nil {
-			if t.Time = parsed.UTC(); t.Year() < 1970 || t.Year() > 2105 {
-				t.Time = time.Time{} // a commit can claim any date
-			}
-			return nil
+			return parsed, nil
 		}
 	}
-	return fmt.Errorf("%.40q is not a time such as 2020-01-02T03:04:05Z", text)
+	return time.Time{}, fmt.Errorf("%.40q is not a time such as 2020-01-02T03:04:05Z", text)
 }
 
 // description tells a missing body, which is unknown, from null, which is empty.

@@ -4,10 +4,10 @@ package payload
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"net/url"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -89,23 +89,14 @@ type Repository struct {
 // Name returns the name for the tables, or "" if the payload has none. The
 // server's own web address tells Enterprise Server from github.com.
 func (r Repository) Name() string {
-	address, err := url.Parse(r.HTMLURL)
-	if err != nil {
-		return ""
-	}
-	path, host := r.FullName, address.Host
-	if path == "" {
-		path = strings.TrimPrefix(address.Path, "/")
-	}
-	if host == "" {
-		host = "github.com"
-	}
-	owner, rest, _ := strings.Cut(path, "/")
+	_, address, _ := strings.Cut(r.HTMLURL, "://")
+	host, path, _ := strings.Cut(address, "/")
+	owner, rest, _ := strings.Cut(cmp.Or(r.FullName, path), "/")
 	name, _, _ := strings.Cut(rest, "/")
 	if owner == "" || name == "" {
 		return ""
 	}
-	full, _ := schemas.RepoName("https://" + host + "/" + owner + "/" + name)
+	full, _ := schemas.RepoName("https://" + cmp.Or(host, "github.com") + "/" + owner + "/" + name)
 	return full
 }
 
@@ -123,12 +114,6 @@ func pullEvent(source, repo string, pull *schemas.Pull, asOf time.Time) (schemas
 	if err := event.Normalize(); err != nil {
 		return event, err
 	}
-	// Decoded strings point into the payload, which is thirty times the event's
-	// size. Copies let it go, so that the pipeline's bounds on memory hold.
-	for _, text := range []*string{&pull.Title, &pull.Author, &pull.MergedBy, &pull.MergeSHA, &pull.Base, &pull.Head} {
-		*text = strings.Clone(*text)
-	}
-	pull.Labels, pull.Assignees = convert(pull.Labels, strings.Clone), convert(pull.Assignees, strings.Clone)
 	// Only an event far larger than GitHub allows is worth encoding to measure.
 	if event.Size()+len(strings.Join(pull.Labels, "")) > schemas.MaxEventBytes/8 {
 		if encoded, err := schemas.EncodeEvent(&event); err != nil || len(encoded) > schemas.MaxEventBytes {
