@@ -4,9 +4,11 @@ import (
 	"bytes"
 	"compress/gzip"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -23,8 +25,30 @@ func (r *Repo) archived(era Era, kind string, p Pull, payload object) []byte {
 		}), '\n')
 	}
 	return fmt.Appendf(nil, `{"id":"%d","type":%q,"actor":%s,"repo":%s,"payload":%s,"public":true,"created_at":%s}`+"\n",
-		r.ID*1000+p.Number, kind, encode(object{"login": p.Author, "url": "https://api.github.com/users/" + p.Author}),
-		encode(object{"id": r.ID, "name": r.Name, "url": "https://api.github.com/repos/" + r.Name}), encode(payload), encode(p.UpdatedAt))
+		r.ID*1000+p.Number, kind, encode(object{"id": user(p.Author)["id"], "login": p.Author, "url": "https://api.github.com/users/" + p.Author}),
+		encode(object{"id": r.ID, "name": r.Name, "url": "https://api.github.com/repos/" + r.Name}), InOrder(payload), encode(p.UpdatedAt))
+}
+
+// memberOrder is the order of the members in GitHub's objects. The star stands for all others.
+var memberOrder = strings.Fields(`action label ref sha login id name full_name owner html_url number state title user body repo *
+	created_at updated_at merged_at merge_commit_sha assignees labels head base merged merged_by commits additions deletions changed_files pull_request`)
+
+// InOrder encodes a payload with its members where GitHub puts them.
+func InOrder(value any) []byte {
+	fields, isObject := value.(object)
+	if !isObject {
+		return encode(value)
+	}
+	place := func(key string) int {
+		if at := slices.Index(memberOrder, key); at >= 0 {
+			return at
+		}
+		return slices.Index(memberOrder, "*")
+	}
+	keys := slices.Sorted(maps.Keys(fields))
+	slices.SortStableFunc(keys, func(a, b string) int { return place(a) - place(b) })
+	members := each(keys, func(key string) []byte { return fmt.Appendf(nil, "%q:%s", key, InOrder(fields[key])) })
+	return fmt.Appendf(nil, "{%s}", bytes.Join(members, []byte(",")))
 }
 
 // GenerateHour returns an hour of the Full era in the proportions of 2015: in

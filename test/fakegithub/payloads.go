@@ -5,6 +5,7 @@ import (
 	"crypto/hmac"
 	"crypto/sha256"
 	"fmt"
+	"hash/crc32"
 	"maps"
 	"strings"
 )
@@ -19,7 +20,7 @@ func links(fields object, base, names string) object {
 
 func user(login string) object {
 	login = cmp.Or(login, "ghost")
-	return links(object{"login": login, "html_url": "https://github.com/" + login, "site_admin": false}, "users/"+login,
+	return links(object{"login": login, "id": crc32.ChecksumIEEE([]byte(login)), "html_url": "https://github.com/" + login, "site_admin": false}, "users/"+login,
 		"avatar followers following gists starred subscriptions organizations repos events received_events")
 }
 

@@ -1,9 +1,16 @@
 package archive
 
-import (
-	"bytes"
+import "bytes"
 
-	"github.com/mergehouse/mergehouse/sources/github/payload"
+// look is what a line seems to be before it is decoded.
+type look int
+
+const (
+	unclear look = iota
+	otherEvent
+	unmerged
+	// onePull is the event of a single pull request, which may be merged.
+	onePull
 )
 
 // A search stops at every byte that could start its text. So those that cover
@@ -11,36 +18,38 @@ import (
 var (
 	pullRequestEvent = []byte(`questEvent"`)
 	anyEvent         = []byte(`Event"`)
-	actionKey        = []byte(`"action":`)
+	actionKey        = []byte(`{"action":`)
 	mergedAtKey      = []byte(`merged_at":`)
 	mergedKey        = []byte(`"merged":`)
 )
 
-// glance returns why a line cannot hold a merge, or "" if it has to be decoded.
-// Text in a JSON string cannot imitate a key, because its quotes are escaped.
-func glance(line []byte) payload.Skip {
+// glance searches a line for keys. Text in a JSON string cannot imitate one,
+// because its quotes are escaped.
+func glance(line []byte) look {
 	if line[0] != '{' || line[len(line)-1] != '}' {
-		return ""
+		return unclear
 	}
 	// All of the line is searched, since it may be several events with no line ends.
 	switch bytes.Count(line, pullRequestEvent) {
 	case 0:
 		if bytes.Contains(line, anyEvent) {
-			return payload.OtherEvent
+			return otherEvent
 		}
 	case 1:
 		if isUnmerged(line) {
-			return payload.NotMerged
+			return unmerged
 		}
+		return onePull
 	}
-	return ""
+	return unclear
 }
 
 // isUnmerged reads only the ends of a pull request's event: "action" and
 // "merged_at" come early in it, and "merged" comes late.
 func isUnmerged(event []byte) bool {
 	_, action, _ := bytes.Cut(event, actionKey)
-	_, mergedAt, _ := bytes.Cut(event, mergedAtKey)
+	_, times, _ := bytes.Cut(event, []byte("Z")) // the quick way past the links before them
+	_, mergedAt, _ := bytes.Cut(times, mergedAtKey)
 	switch {
 	case !startsWith(mergedAt, "null"):
 		return false
