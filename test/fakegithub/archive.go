@@ -25,7 +25,7 @@ func (r *Repo) archived(era Era, kind string, p Pull, payload object) []byte {
 		}), '\n')
 	}
 	return fmt.Appendf(nil, `{"id":"%d","type":%q,"actor":%s,"repo":%s,"payload":%s,"public":true,"created_at":%s}`+"\n",
-		r.ID*1000+p.Number, kind, encode(object{"id": user(p.Author)["id"], "login": p.Author, "url": "https://api.github.com/users/" + p.Author}),
+		r.ID*1000+p.Number, kind, encode(object{"id": userID(p.Author), "login": p.Author, "url": "https://api.github.com/users/" + p.Author}),
 		encode(object{"id": r.ID, "name": r.Name, "url": "https://api.github.com/repos/" + r.Name}), InOrder(payload), encode(p.UpdatedAt))
 }
 

@@ -18,9 +18,11 @@ func links(fields object, base, names string) object {
 	return fields
 }
 
+func userID(login string) uint32 { return crc32.ChecksumIEEE([]byte(login)) }
+
 func user(login string) object {
 	login = cmp.Or(login, "ghost")
-	return links(object{"login": login, "id": crc32.ChecksumIEEE([]byte(login)), "html_url": "https://github.com/" + login, "site_admin": false}, "users/"+login,
+	return links(object{"login": login, "id": userID(login), "html_url": "https://github.com/" + login, "site_admin": false}, "users/"+login,
 		"avatar followers following gists starred subscriptions organizations repos events received_events")
 }
 

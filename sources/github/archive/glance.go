@@ -18,8 +18,6 @@ const (
 var (
 	pullRequestEvent = []byte(`questEvent"`)
 	anyEvent         = []byte(`Event"`)
-	actionKey        = []byte(`{"action":`)
-	mergedAtKey      = []byte(`merged_at":`)
 	mergedKey        = []byte(`"merged":`)
 )
 
@@ -47,9 +45,9 @@ func glance(line []byte) look {
 // isUnmerged reads only the ends of a pull request's event: "action" and
 // "merged_at" come early in it, and "merged" comes late.
 func isUnmerged(event []byte) bool {
-	_, action, _ := bytes.Cut(event, actionKey)
-	_, times, _ := bytes.Cut(event, []byte("Z")) // the quick way past the links before them
-	_, mergedAt, _ := bytes.Cut(times, mergedAtKey)
+	action := after(event, `{"action":`)
+	times := after(event, "Z") // the quick way past the links before them
+	mergedAt := after(times, `merged_at":`)
 	switch {
 	case !startsWith(mergedAt, "null"):
 		return false
@@ -60,6 +58,12 @@ func isUnmerged(event []byte) bool {
 		return merged >= 0 && startsWith(event[merged+len(mergedKey):], "false")
 	}
 	return false
+}
+
+// after returns what follows the first mark in text, or nothing.
+func after(text []byte, mark string) []byte {
+	_, rest, _ := bytes.Cut(text, []byte(mark))
+	return rest
 }
 
 func startsWith(text []byte, prefix string) bool { return bytes.HasPrefix(text, []byte(prefix)) }

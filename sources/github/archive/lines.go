@@ -85,7 +85,7 @@ func (r *lineReader) emit(ctx context.Context, piece split.Piece, event schemas.
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	if refusal == nil {
+	if refusal == nil { // only a refusal is worth spelling the origin for
 		return r.feed.Emit(ctx, event)
 	}
 	at := r.origin + ":" + strconv.Itoa(piece.Line)

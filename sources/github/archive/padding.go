@@ -35,9 +35,3 @@ func appendUnpadded(short, event []byte) ([]byte, bool) {
 	}
 	return append(short, event...), true
 }
-
-// after returns what follows the first mark in text, or nothing.
-func after(text []byte, mark string) []byte {
-	_, rest, _ := bytes.Cut(text, []byte(mark))
-	return rest
-}
