@@ -6,8 +6,6 @@ import (
 	"github.com/mergehouse/mergehouse/schemas"
 )
 
-const dialectGerrit = "gerrit"
-
 // gerrit reads a commit whose "Reviewed-on" trailer gives its review's address.
 func gerrit(m *message) {
 	address := lastValue(m.footer, "Reviewed-on:")
@@ -18,7 +16,7 @@ func gerrit(m *message) {
 		c.Title, _, _ = cutNumberSuffix(m.subject)
 		c.NumberRepo = m.foreign(repo)
 	case number > 0:
-		m.addCommit(dialectGerrit, schemas.ForgeGerrit, number)
+		m.addCommit(schemas.DialectGerrit, schemas.ForgeGerrit, number)
 	}
 }
 
@@ -26,7 +24,7 @@ func gerrit(m *message) {
 // id ties it to the merge that [gerritMerge] reads.
 func changeID(m *message) {
 	if strings.Contains(m.footer, "Change-Id: I") && m.commit.Parents < 2 {
-		m.addCommit(dialectGerrit, schemas.ForgeGerrit, 0).Fingerprint = idFingerprint(m.commit.SHA)
+		m.addCommit(schemas.DialectGerrit, schemas.ForgeGerrit, 0).Fingerprint = idFingerprint(m.commit.SHA)
 	}
 }
 
@@ -48,7 +46,7 @@ func gerritMerge(m *message) {
 	default:
 		return
 	}
-	c := m.add(dialectGerrit, schemas.ForgeGerrit, 0)
+	c := m.add(schemas.DialectGerrit, schemas.ForgeGerrit, 0)
 	c.Title, c.Fingerprint = title, m.headFingerprint()
 }
 
@@ -66,7 +64,7 @@ func rietveld(m *message) {
 	if number == 0 || !strings.HasPrefix(last, "http") && !hasPrefixFold(last, "review") {
 		return
 	}
-	c := m.addCommit(dialectGerrit, schemas.ForgeGerrit, number)
+	c := m.addCommit(schemas.DialectGerrit, schemas.ForgeGerrit, number)
 	c.Body, m.appended = m.rest[:len(m.rest)-len(last)], ""
 	for name := range strings.SplitSeq(lastValue(c.Body, "R="), ",") {
 		if name = loginOf(name); !strings.HasPrefix(name, "golang-") { // a mailing list

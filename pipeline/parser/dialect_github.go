@@ -103,7 +103,7 @@ func cutNumberSuffix(subject string) (title, repo string, number uint32) {
 // readPull reads a pull request as GitHub's API reports it.
 func (m *message) readPull(pull *schemas.Pull) {
 	m.pull = pull
-	c := m.add("github", schemas.ForgeGitHub, pull.Number)
+	c := m.add(schemas.DialectGitHub, schemas.ForgeGitHub, pull.Number)
 	c.Title = oneLine(pull.Title)
 	if pull.Body != nil {
 		c.Body = cleanText(*pull.Body)

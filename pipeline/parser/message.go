@@ -36,6 +36,8 @@ type message struct {
 	commit *schemas.Commit
 	pull   *schemas.Pull
 
+	// whole is the message or description as it came.
+	whole   string
 	subject string
 	// rest is all that follows the subject: prose, and then footer, the closing
 	// paragraphs of trailers.

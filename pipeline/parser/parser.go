@@ -14,7 +14,7 @@ import (
 )
 
 // Version rises whenever the same event would give different changes.
-const Version uint16 = 1
+const Version uint16 = 2
 
 // Parser turns events into changes. It is safe for concurrent use.
 type Parser struct {
@@ -39,7 +39,7 @@ func New(config Config) (*Parser, error) {
 func (p *Parser) Parse(event *schemas.Event) []schemas.Change {
 	r := p.readers.Get().(*reader)
 	m := &r.message
-	*m = message{repo: event.Repo, scratch: m.scratch}
+	*m = message{repo: event.Repo, whole: event.RawText(), scratch: m.scratch}
 	switch {
 	case event.Kind == schemas.KindCommit && event.Commit != nil:
 		m.readCommit(event.Commit)

@@ -51,6 +51,7 @@ func (r *reader) complete(c *schemas.Change) {
 	r.matchTrackers(r.appended)
 	r.settleNote()
 	r.settleRefs(undone)
+	ReadUndoing(c, r.whole)
 	r.store()
 }
 

@@ -16,8 +16,8 @@ func (r *reader) readTitle() (undone schemas.Ref) {
 	readConventional(c, bare)
 	quoted, depth := cutRevert(bare)
 	c.IsRevert = depth > 0
-	c.IsReland = depth > 0 && depth%2 == 0 || startsWithWord(bare, "reland") || startsWithWord(bare, "re-land") ||
-		startsWithWord(bare, "unrevert") || startsWithWord(bare, "un-revert")
+	verb, _ := undoVerb(bare)
+	c.IsReland = verb != "" && depth%2 == 0
 
 	r.cursor = cursor{text: c.Title}
 	before := len(r.refs)
@@ -116,48 +116,6 @@ func (r *reader) readBackport(tags string) {
 
 func startsWithWord(text, word string) bool {
 	return hasPrefixFold(text, word) && !isLogin(at(text, len(word)))
-}
-
-// cutRevert reads `Revert "Title"`. depth counts the reverts inside one
-// another, and quoted is the title of the change that the outermost undoes.
-func cutRevert(title string) (quoted string, depth int) {
-	for rest := title; ; {
-		var verb string
-		switch {
-		case startsWithWord(rest, "revert"), startsWithWord(rest, "reverts"), startsWithWord(rest, "reverting"):
-			verb, depth = rest[:span(rest, isLetter)], depth+1
-		case strings.HasPrefix(rest, `Back out "`):
-			verb, depth = "Back out", depth+1
-		case strings.HasPrefix(rest, `Reapply "`): // git's name for the revert of a revert
-			verb, depth = "Reapply", depth+2
-		default:
-			return quoted, depth
-		}
-		outermost := len(rest) == len(title)
-		rest = rest[len(verb):]
-		if revision, after := numberAfter(rest, " D"); revision > 0 { // Meta's "Revert D12: Title"
-			rest = after
-		}
-		labelled := at(rest, 0) == ':'
-		if rest = strings.TrimLeft(rest, ": "); at(rest, 0) != '"' {
-			if outermost && labelled && !strings.Contains(rest, "#") {
-				quoted = rest
-			}
-			if outermost && startsWithWord(rest, "revert") {
-				continue
-			}
-			return quoted, depth
-		}
-		if rest = rest[1:]; outermost {
-			quoted = rest
-			if end := strings.LastIndexByte(rest, '"'); end >= 0 && strings.Count(rest, `"`)%2 == 1 {
-				quoted = rest[:end]
-			}
-			if verb == "Reapply" {
-				quoted = `Revert "` + quoted + `"`
-			}
-		}
-	}
 }
 
 // readConventional reads "type(scope)!: text". Only the customary types count,
