@@ -22,7 +22,8 @@ lint: ## Run gofmt, go vet and golangci-lint
 	go vet -tags deploy ./...
 	go run $(GOLANGCI_LINT) run
 
-docs: ## Write docs/tables.md from the declarations in schemas/
+docs: ## Write docs/tables.md and docs/records.proto from the declarations in schemas/
 	go test ./schemas -run TestTablesPage -update
+	go test ./schemas/protobuf -run TestSchemaFile -update
 
 include $(wildcard make/*.mk)

@@ -137,3 +137,6 @@ func (b *Block[Row]) Reset() {
 	}
 	b.rows = 0
 }
+
+// Len returns the number of rows.
+func (b *Block[Row]) Len() int { return b.rows }

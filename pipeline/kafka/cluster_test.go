@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"math/rand/v2"
-	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -45,35 +44,23 @@ func wrap(events []schemas.Event) []schemas.Record {
 	return records
 }
 
-// kept is a [RowStore] in memory.
-type kept struct{ schemas.Rows }
+// kept is a database in memory.
+type kept []schemas.Record
 
-func (k *kept) WriteRows(_ context.Context, count int, add func(*schemas.Rows, int)) error {
-	for i := range count {
-		add(&k.Rows, i)
-	}
+func (k *kept) Write(_ context.Context, records []schemas.Record) error {
+	*k = append(*k, records...)
 	return nil
 }
 
-func rowsOf[Row any](block *schemas.Block[Row]) []Row {
-	rows := make([]Row, block.Len())
-	for field, column := range block.Columns() {
-		for i := range rows {
-			reflect.ValueOf(&rows[i]).Elem().Field(field).Set(reflect.ValueOf(column).Index(i))
-		}
-	}
-	return rows
-}
-
 // deliver drains both topics and returns what reached the database.
-func deliver(t *testing.T, cluster *Cluster, parse pipeline.Stage[schemas.Event, schemas.Record]) *kept {
+func deliver(t *testing.T, cluster *Cluster, parse pipeline.Stage[schemas.Event, schemas.Record]) kept {
 	t.Helper()
 	_, err := cluster.Parse(t.Context(), parse, draining)
 	must(t, err)
 	var stored kept
 	_, err = cluster.Sink(t.Context(), &stored, "one", draining)
 	must(t, err)
-	return &stored
+	return stored
 }
 
 func textEvent(text string) schemas.Event {
@@ -123,8 +110,8 @@ func TestThreeBrokersLoseOne(t *testing.T) {
 		must(t, cluster.Publisher().Write(t.Context(), events))
 		third.Kill()
 	}
-	for _, row := range rowsOf(&deliver(t, cluster, wrap).Observations) {
-		delete(missing, row.Text)
+	for _, record := range deliver(t, cluster, wrap) {
+		delete(missing, record.Event.Text)
 	}
 	if len(missing) > 0 {
 		t.Errorf("lost %v", missing)
@@ -142,17 +129,12 @@ func testDelivery(t *testing.T, cluster *Cluster) {
 	if parse, sink := lags("one"); parse != int64(len(events)) || sink != 0 {
 		t.Errorf("with %d events published, the lags are %d and %d", len(events), parse, sink)
 	}
-	var direct schemas.Rows
-	for _, record := range wrap(events) {
-		direct.Add(&record)
-	}
-	stored := deliver(t, cluster, wrap)
-	want, got := rowsOf(&direct.Observations), rowsOf(&stored.Observations)
-	byRepo := func(a, b schemas.Observation) int { return strings.Compare(a.Repo, b.Repo) }
+	want, got := kept(wrap(events)), deliver(t, cluster, wrap)
+	byRepo := func(a, b schemas.Record) int { return strings.Compare(a.Event.Repo, b.Event.Repo) }
 	slices.SortStableFunc(want, byRepo)
 	slices.SortStableFunc(got, byRepo)
-	if !slices.Equal(want, got) || stored.Tags.Len() != direct.Tags.Len() {
-		t.Errorf("%d of %d tags; (-published +stored):\n%.2000s", stored.Tags.Len(), direct.Tags.Len(), cmp.Diff(want, got))
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("(-published +stored):\n%.2000s", diff)
 	}
 	if parse, sink := lags("one"); parse != 0 || sink != 0 {
 		t.Errorf("after a drain, the lags are %d and %d", parse, sink)
@@ -160,19 +142,20 @@ func testDelivery(t *testing.T, cluster *Cluster) {
 	if _, sink := lags("another"); sink == 0 {
 		t.Error("another database has no lag")
 	}
-	if again := deliver(t, cluster, wrap).Observations.Len(); again > 0 {
+	if again := len(deliver(t, cluster, wrap)); again > 0 {
 		t.Errorf("a second drain delivered %d rows", again)
 	}
 }
 
-// summary lists texts by their length, then dead letters by origin and reason.
-func summary(cluster *Cluster, stored *kept) (lines []string) {
-	for _, row := range rowsOf(&stored.Observations) {
-		lines = append(lines, fmt.Sprint(row.RawLength, " bytes"))
-	}
-	for _, letter := range rowsOf(&stored.Refusals) {
-		origin := strings.TrimPrefix(letter.Origin, cluster.config.TopicPrefix)
-		lines = append(lines, fmt.Sprintf("%s %s %.12q %.22s", letter.Repo, origin, letter.Payload, letter.Reason))
+// summary lists texts by their length, and dead letters by origin and reason.
+func summary(cluster *Cluster, stored kept) (lines []string) {
+	for _, record := range stored {
+		if letter := record.Event.DeadLetter; letter == nil {
+			lines = append(lines, fmt.Sprint(len(record.Event.Text), " bytes"))
+		} else {
+			origin := strings.TrimPrefix(letter.Origin, cluster.config.TopicPrefix)
+			lines = append(lines, fmt.Sprintf("%s %s %.12q %.22s", record.Event.Repo, origin, letter.Payload, letter.Reason))
+		}
 	}
 	return lines
 }
@@ -181,7 +164,7 @@ func testDeadLetters(t *testing.T, cluster *Cluster) {
 	good := textEvent("good")
 	encoded, err := schemas.EncodeEvent(&good)
 	must(t, err)
-	must(t, topicWriter{cluster, cluster.records}.writePartition(t.Context(), 5, []outgoing{{"a/b", []byte("junk")}, {"a/b", []byte("MHR\x02................")}}))
+	must(t, topicWriter{cluster, cluster.records}.writePartition(t.Context(), 5, []outgoing{{"a/b", []byte("junk")}, {"a/b", []byte("MHR\x01................")}}))
 	must(t, topicWriter{cluster, cluster.events}.writePartition(t.Context(), 3, []outgoing{
 		{"A/B", []byte("\xff{")}, {"", nil}, {"a/b", []byte(`{"v":2}`)}, {"a/b", make([]byte, schemas.MaxEventBytes+1)}, {"", encoded},
 	}))
@@ -193,8 +176,8 @@ func testDeadLetters(t *testing.T, cluster *Cluster) {
 		`a/b .events/3@0 "\xff{" not JSON: invalid char`,
 		`a/b .events/3@2 "{\"v\":2}" event format 2 is not `,
 		`a/b .events/3@3 "\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00" event of 8388609 bytes`,
-		`a/b .records/5@0 "junk" not a record: only ` + "`me",
-		`a/b .records/5@1 "MHR\x02........" record format 2 is not`,
+		`a/b .records/5@0 "junk" not a batch of records`,
+		`a/b .records/5@1 "MHR\x01........" the batch of records i`,
 	}, got); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
@@ -215,16 +198,16 @@ func testSizes(t *testing.T, cluster *Cluster) {
 		for i, event := range events {
 			records[i].Changes = []schemas.Change{{Body: strings.Clone(event.Text), ReleaseNote: strings.Clone(event.Text)}}
 			if event.Text == "swell" {
-				records[i].Changes[0].Body = strings.Repeat("x", maxBlockBytes)
+				records[i].Changes[0].Body = strings.Repeat("x", maxBatchBytes)
 			}
 		}
 		return records
 	}))
 	if diff := cmp.Diff([]string{
 		fmt.Sprint(largest, " bytes"),
-		"4 bytes",
 		`example/one example/one "{\"v\":1,\"kind" event of 8388676 bytes`,
 		`example/one example/one "{\"v\":1,\"kind" parsed, it takes 33554`,
+		"4 bytes",
 	}, got); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
@@ -246,8 +229,8 @@ func testCodecs(t *testing.T, cluster *Cluster) {
 		}))
 		want = append(want, event.Text)
 	}
-	for _, row := range rowsOf(&deliver(t, cluster, wrap).Observations) {
-		got = append(got, row.Text)
+	for _, record := range deliver(t, cluster, wrap) {
+		got = append(got, record.Event.Text)
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)

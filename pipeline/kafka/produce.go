@@ -52,18 +52,18 @@ func (w topicWriter) Write(ctx context.Context, messages []outgoing) error {
 	return w.writePlaced(ctx, placed)
 }
 
-// blockWriter is a [pipeline.Sink] of blocks. Those from one partition keep their order.
-type blockWriter struct{ topic topicWriter }
+// batchWriter is a [pipeline.Sink] of the records topic's messages. Those from one partition keep their order.
+type batchWriter struct{ topic topicWriter }
 
-func (w blockWriter) Write(ctx context.Context, blocks []block) error {
+func (w batchWriter) Write(ctx context.Context, batches []encodedBatch) error {
 	ids, err := w.topic.partitionIDs(ctx)
 	if err != nil {
 		return err
 	}
 	placed := map[int][]outgoing{}
-	for i := range blocks {
-		partition := ids[blocks[i].partition%len(ids)]
-		placed[partition] = append(placed[partition], outgoing{value: blocks[i].value})
+	for i := range batches {
+		partition := ids[batches[i].partition%len(ids)]
+		placed[partition] = append(placed[partition], outgoing{value: batches[i].value})
 	}
 	return w.topic.writePlaced(ctx, placed)
 }
@@ -113,13 +113,9 @@ func (w topicWriter) produce(ctx context.Context, partition int, messages []outg
 	for i, message := range messages {
 		records[i] = kafkago.Record{Key: kafkago.NewBytes([]byte(message.key)), Value: kafkago.NewBytes(message.value)}
 	}
-	compression := kafkago.Snappy
-	if w.topic == w.cluster.records {
-		compression = compress.None // blocks come compressed
-	}
 	reply, err := w.cluster.client.Produce(ctx, &kafkago.ProduceRequest{
 		Topic: w.topic, Partition: partition, Records: kafkago.NewRecordReader(records...),
-		RequiredAcks: kafkago.RequireAll, Compression: compression,
+		RequiredAcks: kafkago.RequireAll, Compression: kafkago.Snappy,
 	})
 	if err == nil {
 		err = reply.Error

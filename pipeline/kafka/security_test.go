@@ -95,7 +95,7 @@ func TestSecurity(t *testing.T) {
 			}
 			must(t, err)
 			must(t, cluster.Publisher().Write(t.Context(), []schemas.Event{textEvent(name)}))
-			if stored := rowsOf(&deliver(t, cluster, wrap).Observations); len(stored) != 1 || stored[0].Text != name {
+			if stored := deliver(t, cluster, wrap); len(stored) != 1 || stored[0].Event.Text != name {
 				t.Errorf("stored %+v", stored)
 			}
 		})

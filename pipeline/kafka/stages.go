@@ -1,10 +1,7 @@
 package kafka
 
 import (
-	"bytes"
-	"context"
 	"log/slog"
-	"slices"
 	"sync/atomic"
 	"time"
 
@@ -16,14 +13,14 @@ import (
 // sourceKafka is the source of dead letters that a worker makes.
 const sourceKafka = "kafka"
 
-// parseStage turns messages of the events topic into blocks.
+// parseStage turns messages of the events topic into batches.
 type parseStage struct {
 	parse    pipeline.Stage[schemas.Event, schemas.Record]
 	refusals refuser
 }
 
-// blocks keeps partitions apart, so that each keeps its order on the next topic.
-func (s *parseStage) blocks(messages []incoming) (blocks []block) {
+// batches keeps partitions apart, so that each keeps its order on the next topic.
+func (s *parseStage) batches(messages []incoming) (batches []encodedBatch) {
 	var decoder schemas.EventDecoder
 	events, published := make([]schemas.Event, len(messages)), time.Now()
 	from := 0
@@ -36,71 +33,29 @@ func (s *parseStage) blocks(messages []incoming) (blocks []block) {
 			published = message.time
 		}
 		if i+1 == len(messages) || messages[i+1].partition != message.partition {
-			blocks = s.appendBlocks(blocks, s.parse(events[from:i+1]), message.partition, published)
+			batches = s.appendBatches(batches, s.parse(events[from:i+1]), message.partition, published)
 			from, published = i+1, time.Now()
 		}
 	}
-	return blocks
+	return batches
 }
 
-// appendBlocks appends one block, unless the records are none or too large for one.
-func (s *parseStage) appendBlocks(blocks []block, records []schemas.Record, partition int, published time.Time) []block {
+// appendBatches appends one batch, unless the records are none or too large for one.
+func (s *parseStage) appendBatches(batches []encodedBatch, records []schemas.Record, partition int, published time.Time) []encodedBatch {
 	if len(records) == 0 {
-		return blocks
+		return batches
 	}
-	made, err := newBlock(records, published)
+	made, err := encodeBatch(records, published)
 	switch half := len(records) / 2; {
 	case err == nil:
 		made.partition = partition
-		return append(blocks, made)
+		return append(batches, made)
 	case half == 0:
 		letter := schemas.Record{Event: s.refusals.note(schemas.RefuseEvent(&records[0].Event, err))}
-		return s.appendBlocks(blocks, []schemas.Record{letter}, partition, published)
+		return s.appendBatches(batches, []schemas.Record{letter}, partition, published)
 	default:
-		return s.appendBlocks(s.appendBlocks(blocks, records[:half], partition, published), records[half:], partition, published)
+		return s.appendBatches(s.appendBatches(batches, records[:half], partition, published), records[half:], partition, published)
 	}
-}
-
-// openBlocks is the sink's stage. It leaves the blocks packed, so that a large insert takes little memory.
-func openBlocks(messages []incoming) []block {
-	blocks, records := make([]block, len(messages)), 0
-	for i := range messages {
-		blocks[i] = openBlock(messages[i])
-		records += blocks[i].records
-	}
-	metrics.EventsIn.WithLabelValues("sink").Add(float64(records - len(messages))) // the loop has counted one for each
-	return blocks
-}
-
-// blockStore is a [pipeline.Sink] of blocks, and measures the delay of what it has stored.
-type blockStore struct {
-	store    RowStore
-	refusals refuser
-}
-
-func (s *blockStore) Write(ctx context.Context, blocks []block) error {
-	blocks = slices.Clone(blocks) // a write that is given up may go on reading them
-	err := s.store.WriteRows(ctx, len(blocks), func(rows *schemas.Rows, i int) {
-		if err := blocks[i].addTo(rows); err != nil {
-			letter := s.refusals.refuse(&blocks[i].incoming, err)
-			if payload := &letter.DeadLetter.Payload; bytes.HasPrefix(*payload, []byte(blockMagic)) {
-				// The rest may be of many repositories, and `forget` could not find it.
-				*payload = (*payload)[:min(len(*payload), headerBytes)]
-			}
-			rows.Add(&schemas.Record{Event: letter})
-		}
-	})
-	if err != nil {
-		return err
-	}
-	delays := metrics.DelaySeconds.WithLabelValues()
-	for i := range blocks {
-		delay := time.Since(blocks[i].published).Seconds()
-		for range blocks[i].records {
-			delays.Observe(delay)
-		}
-	}
-	return nil
 }
 
 // refuser turns messages that cannot be read into dead letters.

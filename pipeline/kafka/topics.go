@@ -18,10 +18,10 @@ const (
 	// newPartitions divides evenly among 1, 2, 3, 4, 6 or 12 workers.
 	newPartitions = 12
 	maxReplicas   = 3
-	// maxBlockBytes leaves room for the parser, which may repeat an event's text.
-	maxBlockBytes = 4 * schemas.MaxEventBytes
+	// maxBatchBytes leaves room for the parser, which may repeat an event's text.
+	maxBatchBytes = 4 * schemas.MaxEventBytes
 	// topicMessageBytes adds room for framing.
-	topicMessageBytes = maxBlockBytes + 1<<20
+	topicMessageBytes = maxBatchBytes + 1<<20
 )
 
 // CreateTopics waits for the cluster and creates the topics that are missing.

@@ -42,23 +42,17 @@ type WorkerOptions struct {
 func (c *Cluster) Parse(ctx context.Context, parse pipeline.Stage[schemas.Event, schemas.Record], options WorkerOptions) (int64, error) {
 	stage := &parseStage{parse, refuser{stage: "parse", topic: c.events}}
 	// The loop outlives ctx, to take the last flush.
-	loop := pipeline.StartBatching(context.WithoutCancel(ctx), "parse", stage.blocks, blockWriter{topicWriter{c, c.records}}, c.patience, parsePace.Batching)
+	loop := pipeline.StartBatching(context.WithoutCancel(ctx), "parse", stage.batches, batchWriter{topicWriter{c, c.records}}, c.patience, parsePace.Batching)
 	worker := newConsumer(c, options, "parse", c.events, c.parseGroup(), parsePace, loop)
 	err := worker.runUntil(ctx, worker.awaitEnd)
 	return stage.refusals.count.Load(), err
 }
 
-// RowStore is a database that takes finished rows.
-type RowStore interface {
-	// WriteRows stores the rows that add gives for each i below count, on the terms of [pipeline.Sink].
-	WriteRows(ctx context.Context, count int, add func(rows *schemas.Rows, i int)) error
-}
-
 // Sink runs a worker that stores records in the database with the given id,
 // until ctx ends. It returns how many messages it refused.
-func (c *Cluster) Sink(ctx context.Context, store RowStore, databaseID string, options WorkerOptions) (int64, error) {
-	blocks := &blockStore{store, refuser{stage: "sink", topic: c.records}}
-	loop := pipeline.StartBatching(context.WithoutCancel(ctx), "sink", openBlocks, blocks, c.patience, sinkPace.Batching)
+func (c *Cluster) Sink(ctx context.Context, store pipeline.Sink[schemas.Record], databaseID string, options WorkerOptions) (int64, error) {
+	refusals := &refuser{stage: "sink", topic: c.records}
+	loop := pipeline.StartBatching(context.WithoutCancel(ctx), "sink", refusals.decodeBatches, batchStore{store}, c.patience, sinkPace.Batching)
 	worker := newConsumer(c, options, "sink", c.records, c.sinkGroup(databaseID), sinkPace, loop)
 	err := worker.runUntil(ctx, func(ctx context.Context) error {
 		if err := c.awaitParse(ctx); err != nil {
@@ -66,7 +60,7 @@ func (c *Cluster) Sink(ctx context.Context, store RowStore, databaseID string, o
 		}
 		return worker.awaitEnd(ctx)
 	})
-	return blocks.refusals.count.Load(), err
+	return refusals.count.Load(), err
 }
 
 // runUntil runs the consumer and closes its loop. With Drain, it stops when drained returns.

@@ -1,0 +1,107 @@
+package kafka
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/mergehouse/mergehouse/pipeline"
+	"github.com/mergehouse/mergehouse/pipeline/format1"
+	"github.com/mergehouse/mergehouse/pipeline/metrics"
+	"github.com/mergehouse/mergehouse/schemas"
+	"github.com/mergehouse/mergehouse/schemas/protobuf"
+)
+
+// encodedBatch is a message on its way to the records topic. Its partition is that of its events.
+type encodedBatch struct {
+	value              []byte
+	partition, records int
+}
+
+func (b *encodedBatch) Size() int  { return 64 + len(b.value) }
+func (b *encodedBatch) Count() int { return b.records }
+
+// encodeBatch fails if the records take more than maxBatchBytes.
+func encodeBatch(records []schemas.Record, published time.Time) (encodedBatch, error) {
+	value := protobuf.AppendBatch(nil, &schemas.RecordBatch{Format: schemas.RecordFormat, PublishedAt: published, Records: records})
+	if len(value) > maxBatchBytes {
+		return encodedBatch{}, fmt.Errorf("parsed, it takes %d bytes, over the limit of %d", len(value), maxBatchBytes)
+	}
+	return encodedBatch{value: value, records: len(records)}, nil
+}
+
+// decodedBatch is a message of the records topic, or the dead letter that it became.
+type decodedBatch struct {
+	schemas.RecordBatch
+	// unsupported stops the sink, since an upgrade will read the message.
+	unsupported error
+}
+
+func (b *decodedBatch) Count() int { return len(b.Records) }
+
+func (b *decodedBatch) Size() (bytes int) {
+	for i := range b.Records {
+		bytes += b.Records[i].Size()
+	}
+	return bytes
+}
+
+// decodeBatches is the sink's stage.
+func (r *refuser) decodeBatches(messages []incoming) []decodedBatch {
+	batches, records := make([]decodedBatch, len(messages)), 0
+	for i := range messages {
+		batch, message := &batches[i], &messages[i]
+		var err error
+		if format := protobuf.BatchFormat(message.value); format > schemas.RecordFormat {
+			batch.unsupported = fmt.Errorf("%s is in record format %d, and this mergehouse reads up to %d: upgrade it", message.origin(r.topic), format, schemas.RecordFormat)
+		} else if batch.RecordBatch, err = decodeBatch(message.value); err != nil {
+			batch.RecordBatch = schemas.RecordBatch{PublishedAt: message.time, Records: []schemas.Record{{Event: r.refuse(message, err)}}}
+		}
+		records += batch.Count()
+	}
+	metrics.EventsIn.WithLabelValues("sink").Add(float64(max(0, records-len(messages)))) // the loop has counted one for each
+	return batches
+}
+
+func decodeBatch(value []byte) (batch schemas.RecordBatch, err error) {
+	switch {
+	case format1.IsBlock(value):
+		batch, err = format1.ReadBlock(value)
+	case protobuf.BatchFormat(value) == schemas.RecordFormat:
+		err = protobuf.ReadBatch(value, &batch)
+	default:
+		return batch, errors.New("not a batch of records: only `mergehouse parse` may write to this topic")
+	}
+	for i := 0; err == nil && i < len(batch.Records); i++ {
+		err = batch.Records[i].Event.Normalize()
+	}
+	if err != nil {
+		return batch, fmt.Errorf("the batch of records is damaged: %w", err)
+	}
+	return batch, nil
+}
+
+// batchStore is a [pipeline.Sink] of batches, and measures the delay of what it has stored.
+type batchStore struct{ store pipeline.Sink[schemas.Record] }
+
+func (s batchStore) Write(ctx context.Context, batches []decodedBatch) error {
+	var records []schemas.Record
+	for i := range batches {
+		if err := batches[i].unsupported; err != nil {
+			return err
+		}
+		records = append(records, batches[i].Records...)
+	}
+	if err := s.store.Write(ctx, records); err != nil {
+		return err
+	}
+	delays := metrics.DelaySeconds.WithLabelValues()
+	for i := range batches {
+		delay := time.Since(batches[i].PublishedAt).Seconds()
+		for range batches[i].Records {
+			delays.Observe(delay)
+		}
+	}
+	return nil
+}
