@@ -56,6 +56,10 @@ func placeCommits(g *graph, tips refs, baseDepth uint32) *placement {
 
 func (p *placement) unclaimed(n node) bool { return p.commits[n].read && p.places[n].line == 0 }
 
+func (p *placement) isOnDefaultMainline(n node) bool {
+	return p.places[n].mainline && p.places[n].line == 1 && len(p.refs.Branches) > 0
+}
+
 // claim walks depth first, first parents first, so whatever it finds under a merge's
 // other parents is what that merge brought in.
 func (p *placement) claim(tip node, line int32, baseDepth uint32) {
@@ -114,7 +118,7 @@ func (p *placement) describe(n node, commit *schemas.Commit) {
 	if at.mainline {
 		commit.Position = at.depth
 	}
-	commit.Tags, commit.TaggedAt = p.releases.names(at.releases)
+	p.releases.describe(at.releases, commit)
 }
 
 // broughtIn returns the commits that a merge brought in, or none if history cannot tell.
@@ -157,6 +161,6 @@ func samePlace(before, after *placement, n node) bool {
 	before.describe(n, &a)
 	after.describe(n, &b)
 	return a.Branch == b.Branch && a.OffDefault == b.OffDefault && a.Mainline == b.Mainline && a.Position == b.Position &&
-		a.TaggedAt.Equal(b.TaggedAt) && slices.Equal(a.Tags, b.Tags) &&
+		a.TaggedAt.Equal(b.TaggedAt) && slices.Equal(a.Tags, b.Tags) && a.HeldFrom == b.HeldFrom &&
 		len(before.broughtIn(n)) == len(after.broughtIn(n)) && before.places[n].firstAuthored == after.places[n].firstAuthored
 }

@@ -19,6 +19,8 @@ type state struct {
 	// Mailmap and Edges are hashes: when they change, any commit's event may.
 	Mailmap uint64 `json:"mailmap,omitempty"`
 	Edges   uint64 `json:"edges,omitempty"`
+	// HasBases says that the loaded tags have their Base. Those of format 1 do not.
+	HasBases bool `json:"has_bases,omitempty"`
 	// Unfinished marks a scan that began to emit and may have stored anything.
 	Unfinished bool `json:"unfinished,omitempty"`
 }
@@ -50,8 +52,11 @@ func (r *repository) plan(ctx context.Context, last, next *state) (updates []*up
 	whole := &update{history: h, after: placeCommits(h.graph, next.Refs, 0)}
 	if resumes {
 		whole.before = placeCommits(h.graph, last.Refs, 0)
+		if !last.HasBases {
+			whole.before.releases.bases = nil
+		}
 	}
-	next.Depths, next.SkewedUntil = nil, h.skewedUntil()
+	next.Depths, next.SkewedUntil, next.HasBases = nil, h.skewedUntil(), true
 	for _, branch := range next.Refs.Branches {
 		next.Depths = append(next.Depths, whole.after.places[h.node(branch.SHA)].depth)
 	}
@@ -65,7 +70,7 @@ func (r *repository) fastForward(ctx context.Context, last, next *state) (update
 	if !slices.Equal(last.Refs.Tags, next.Refs.Tags) || !slices.EqualFunc(last.Refs.Branches, next.Refs.Branches, sameName) {
 		return nil, nil
 	}
-	next.Depths, next.SkewedUntil = slices.Clone(last.Depths), last.SkewedUntil
+	next.Depths, next.SkewedUntil, next.HasBases = slices.Clone(last.Depths), last.SkewedUntil, last.HasBases
 	updates = []*update{}
 	for i, branch := range next.Refs.Branches {
 		from := last.Refs.Branches[i].SHA
