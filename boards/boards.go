@@ -69,15 +69,12 @@ func All() []Board { return []Board{overview(), queue(), people(), areas(), rele
 // NoDate is the Header's first and last merge where no change has a time.
 const NoDate = "none"
 
-// Header is one row that every board shows above its panels: what is selected, and how old the snapshot is.
+// Header is one row that every board shows above its panels: what is selected.
 func Header() Panel {
 	return Panel{
-		Title: "Selection", Kind: Table, Duration: "Snapshot age",
-		Description: "What the filters select. The boards read a snapshot, which the server refreshes every few minutes.",
+		Title: "Selection", Kind: Table, Description: "What the filters select.",
 		SQL: `SELECT if(span.2 = 0, '` + NoDate + `', toString(toDate(span.1))) AS "First merge", if(span.2 = 0, '` + NoDate + `', toString(toDate(span.2))) AS "Last merge",
-    period AS "Period of a bar", countIf(taken_at = 0) AS "Repositories still waiting",
-    dateDiff('second', minOrNullIf(taken_at, taken_at > 0), now()) AS "Snapshot age"
-FROM receipts`,
+    period AS "Period of a bar"`,
 	}
 }
 
@@ -91,7 +88,7 @@ const (
 
 // changeColumns begin a Table of changes.
 const changeColumns = `if(merged_at = 0, '', toString(toDate(merged_at))) AS "Merged", concat(repo, if(pr = 0, '', concat('#', toString(pr)))) AS "` + LinkColumn + `",
-    if(url_stem = '', '', concat(url_stem, toString(pr))) AS ` + URLColumn + `, title AS "Title"`
+    ` + URLColumn + `, if(lengthUTF8(title) > 100, concat(leftUTF8(title, 99), '…'), title) AS "Title"`
 
 // listOf is a Table of the first ten changes in an order, with one more column.
 // Limiting before formatting lets the server read only those rows' titles.

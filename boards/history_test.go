@@ -128,6 +128,7 @@ func load(t *testing.T, store *clickhouse.Store, events []schemas.Event) {
 	reader, err := parser.New(parser.Config{})
 	must(t, err)
 	must(t, store.Write(t.Context(), pipeline.ParseStage(reader, new(pipeline.Tally))(events)))
+	must(t, store.Fold(t.Context()))
 }
 
 func must(t *testing.T, err error) {

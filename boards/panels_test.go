@@ -19,7 +19,6 @@ func TestPanels(t *testing.T) {
 		t.Errorf("an empty database answers %q", titles)
 	}
 	load(t, store, append(appHistory(), otherHistories()...))
-	must(t, store.RefreshSnapshot(t.Context()))
 	everything := newViewer(t, server.Reader.DSN)
 	app := everything.choosing(t, "repo", appRepo)
 
@@ -31,9 +30,9 @@ func TestPanels(t *testing.T) {
 			app.expect(t, title, want...)
 		}
 	})
-	t.Run("the header gives the span and the age", func(t *testing.T) {
+	t.Run("the header gives the span", func(t *testing.T) {
 		_, rows := app.ask(t, "Selection")
-		if age, _ := rows[0][4].(int64); fmt.Sprint(rows[0][:4]) != "[2024-01-01 2024-01-04 day 0]" || rows[0][4] == nil || age < 0 || age > 3600 {
+		if fmt.Sprint(rows) != "[[2024-01-01 2024-01-04 day]]" {
 			t.Errorf("got %v", rows)
 		}
 	})
@@ -80,7 +79,6 @@ func TestThePeriodGrowsWithTheSpan(t *testing.T) {
 	// A dump's message has no time.
 	load(t, store, append(events(bareRepo, changes...), schemas.Event{Kind: schemas.KindText, Source: schemas.SourceDump, Repo: bareRepo,
 		Text: "Automatic merge from submit-queue\n\nAn undated change"}))
-	must(t, store.RefreshSnapshot(t.Context()))
 	v := newViewer(t, server.Reader.DSN)
 	// The last days are 10 April 2024, 27 September 2026, 23 June 2029 and 5 June 2040.
 	for day, want := range map[float64]string{100: "15 bars to Apr 8|0|1", 1000: "33 bars to Sep 1|0|1", 2000: "22 bars to Apr 1|0|1", 6000: "17 bars to Jan 1|0|1"} {

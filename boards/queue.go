@@ -15,6 +15,10 @@ const (
 func queue() Board {
 	// Pauses on release branches mean nothing.
 	onBusiestBranch := inRepo("branch") + " IN (SELECT " + inRepo("branch") + " FROM changes GROUP BY 1 ORDER BY count() DESC, 1 LIMIT 1 BY any(repo))"
+	// The pause may have begun outside the selection.
+	afterPauses := `changes JOIN (
+SELECT change_id, intDiv(merged_at - lagInFrame(merged_at, 1, merged_at) OVER (PARTITION BY ` + inRepo("branch") + ` ORDER BY merged_at, change_id ROWS 1 PRECEDING), 3600) AS idle_hours
+FROM of_repos WHERE mainline AND merged_at > 0 AND ` + onBusiestBranch + ` QUALIFY idle_hours > 0) AS pauses USING change_id`
 	var hours []string
 	for hour := range 24 {
 		hours = append(hours, fmt.Sprintf(`sumIf(total, of_week = day * 24 + %d) AS "%02[1]d"`, hour))
@@ -53,6 +57,6 @@ FROM changes WHERE merged_at > 0 GROUP BY of_week
 ) ARRAY JOIN range(7) AS day GROUP BY day ORDER BY day`},
 		{Title: "Longest stalls", Kind: Table, Duration: "Pause", Missing: "No queued change came after a pause of an hour or more.",
 			Description: "The queued changes that ended the longest pauses on a repository's busiest branch. History cannot tell a stall from a quiet spell.",
-			SQL:         listOf("changes WHERE is_queued AND idle_hours > 0 AND "+onBusiestBranch, "idle_hours DESC", `idle_hours * 3600 AS "Pause"`)},
+			SQL:         listOf(afterPauses+" WHERE is_queued AND idle_hours > 0", "idle_hours DESC", `idle_hours * 3600 AS "Pause"`)},
 	}}
 }

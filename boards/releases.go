@@ -28,7 +28,7 @@ func releases() Board {
 			SQL:         "SELECT sumOrNull(action_required) FROM changes WHERE action_required OR note_state IN ('text', 'none', 'empty')"},
 		{Title: "Backports", Kind: Figure, Missing: noBackports,
 			Description: "Cherry-picks, and changes that landed on a second branch.",
-			SQL:         "SELECT nullIf(count(), 0) FROM backports"},
+			SQL:         "SELECT nullIf(count(), 0) FROM copies"},
 
 		{Title: "Time from merge to release", Kind: Trend, Unit: Seconds, Missing: noReleases,
 			Description: "By when a change merged. Those still waiting do not count.",
@@ -46,7 +46,7 @@ FROM changes WHERE first_tag != '' GROUP BY ` + inRepo("first_tag") + ` ORDER BY
 			Description: "The ten branches that had one last, with the median delay after the original.",
 			SQL: `SELECT toString(toDate(max(merged_at))) AS "Latest", concat(repo, ' ', if(branch = '', '(only in a tag)', branch)) AS "Branch", count() AS "Backports",
     quantileExact(0.5)(backport_seconds) AS "Delay"
-FROM backports GROUP BY repo, branch ORDER BY max(merged_at) DESC, repo, branch LIMIT 10`},
+FROM copies GROUP BY repo, branch ORDER BY max(merged_at) DESC, repo, branch LIMIT 10`},
 		{Title: "Changes that need action", Kind: Table, Missing: "No known description asks users to act.",
 			Description: "The last ten that ask users to act, or are marked as breaking.",
 			SQL:         listOf("changes WHERE action_required", "merged_at DESC", `first_tag AS "Release"`)},

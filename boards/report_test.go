@@ -9,8 +9,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-
 	"github.com/mergehouse/mergehouse/test/rig"
 )
 
@@ -39,24 +37,16 @@ func TestReport(t *testing.T) {
 	expect(write(server.Reader.DSN), "Nothing is loaded yet")
 
 	load(t, store, appHistory())
-	unrefreshed := write(server.Reader.DSN)
-	refreshed := write(server.DSN)
-	timeless := func(page string) []string {
-		return strings.Split(regexp.MustCompile(`Written .* UTC`).ReplaceAllString(page, ""), "\n")
-	}
-	if diff := cmp.Diff(timeless(refreshed), timeless(unrefreshed)); diff != "" {
-		t.Errorf("a reader of a stale snapshot gets another page than its owner:\n%s", diff)
-	}
-	expect(refreshed, "<h1>example/app</h1>", "Merges from 2024-01-01 to 2024-01-04", figure("Changes", "7"), figure("Open to merge", "3 hours"),
+	first := write(server.Reader.DSN)
+	expect(first, "<h1>example/app</h1>", "Merges from 2024-01-01 to 2024-01-04", figure("Changes", "7"), figure("Open to merge", "3 hours"),
 		figure("Time in queue", "30 minutes"), figure("Reverted", "14%"), `<a href="`+pulls+`2">example/app#2</a>`, "<b>Hours</b>", ">3 Jan 24</text>", "fill:var(--series-1)")
 	for title := range panelAnswers {
-		expect(refreshed, "<h3>"+title+"</h3>")
+		expect(first, "<h3>"+title+"</h3>")
 	}
 
-	// One repository is now current, one has changed, one is new and one is gone.
+	// One repository changes, one is new and one is gone.
 	load(t, store, slices.Concat(events(bareRepo, change{author: one, merged: 400, title: "Earlier"}), events("example/gone", change{author: one, merged: 1, title: "Secret"})))
-	must(t, store.RefreshSnapshot(t.Context()))
-	must(t, store.Conn().Exec(t.Context(), "DELETE FROM stored_observations WHERE repo = 'example/gone'"))
+	must(t, store.Forget(t.Context(), "example/gone"))
 	load(t, store, otherHistories())
 	page := write(server.Reader.DSN)
 	expect(page, figure("Changes", "10"), ">"+html.EscapeString(markup)+"</td>", html.EscapeString(oddRepo))

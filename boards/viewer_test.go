@@ -21,7 +21,7 @@ import (
 
 // viewer runs the committed dashboards' SQL as Grafana would, as the read-only user.
 type viewer struct {
-	*clickhouse.Snapshot
+	*clickhouse.Store
 	queries  map[string]string // by panel title or variable name
 	from, to time.Time
 	// values holds a string, or a list where several may be chosen.
@@ -29,9 +29,7 @@ type viewer struct {
 }
 
 func newViewer(t *testing.T, readerDSN string) viewer {
-	snapshot, err := open(t, readerDSN).CurrentSnapshot(t.Context())
-	must(t, err)
-	v := viewer{Snapshot: snapshot, queries: map[string]string{}, to: time.Now(), values: map[string]any{}}
+	v := viewer{Store: open(t, readerDSN), queries: map[string]string{}, to: time.Now(), values: map[string]any{}}
 	for _, board := range boards.All() {
 		text, err := os.ReadFile("../deploy/grafana/dashboards/" + board.Name + ".json")
 		must(t, err)

@@ -1,61 +1,63 @@
-// Package notes turns the changes between two tags into release notes. It does no I/O
-// but to write them: [Repository.Range] checks the tags, the store supplies the
-// changes, and [Range.Compose] decides what to say.
+// Package notes turns the changes between two tags into release notes. It reads
+// the public tables: [Repository.Range] checks the tags, [Range.Read] fetches what
+// lies between them, and [Range.Compose] decides what to say.
 package notes
 
 import (
 	"cmp"
-	"encoding/json"
 	"net/url"
 	"strings"
 
 	"github.com/mergehouse/mergehouse/schemas"
 )
 
-// Change is a row of `merges`, with its commits and links, as [schemas.RangeQuery] gives it.
+// Change is a row of `merges`.
 type Change struct {
-	ID             json.Number       `json:"change_id"`
-	PR             uint32            `json:"pr"`
-	SHA            string            `json:"sha"`
-	URL            string            `json:"url"`
-	Dialect        string            `json:"dialect"`
-	Title          string            `json:"title"`
-	Author         string            `json:"author"`
-	AuthorIsName   bool              `json:"author_is_name"`
-	IsBot          bool              `json:"is_bot"`
-	Note           string            `json:"release_note"`
-	NoteState      schemas.NoteState `json:"note_state"`
-	ActionRequired bool              `json:"action_required"`
-	SIGs           []string          `json:"sigs"`
-	Kinds          []string          `json:"kinds"`
-	Type           string            `json:"type"`
-	Scope          string            `json:"scope"`
-	Breaking       bool              `json:"breaking"`
-	IsRevert       bool              `json:"is_revert"`
-	IsReland       bool              `json:"is_reland"`
-	Commits        []Commit          `json:"placings"`
-	Links          []Link            `json:"-"`
+	ID             uint64   `ch:"change_id"`
+	PR             uint32   `ch:"number"`
+	SHA            string   `ch:"sha"`
+	URL            string   `ch:"url"`
+	Dialect        string   `ch:"dialect"`
+	Title          string   `ch:"title"`
+	Author         string   `ch:"author"`
+	AuthorIsName   bool     `ch:"author_is_name"`
+	IsBot          bool     `ch:"is_bot"`
+	Note           string   `ch:"release_note"`
+	NoteState      string   `ch:"note_state"`
+	ActionRequired bool     `ch:"action_required"`
+	SIGs           []string `ch:"sigs"`
+	Kinds          []string `ch:"kinds"`
+	Type           string   `ch:"type"`
+	Scope          string   `ch:"scope"`
+	Breaking       bool     `ch:"breaking"`
+	IsRevert       bool     `ch:"is_revert"`
+	IsReland       bool     `ch:"is_reland"`
+	IsOwnWork      bool     `ch:"is_own_work"`
+}
+
+func (c *Change) note() schemas.NoteState { return schemas.NoteState(c.NoteState) }
+
+// Event is a row of `lineage`: what a commit of one change did to another, or to itself.
+type Event struct {
+	ID   uint64 `ch:"change_id"`
+	PR   uint32 `ch:"number"`
+	ByID uint64 `ch:"by_change_id"`
+	Did  string `ch:"event"`
+	Commit
 }
 
 // Commit is a commit that landed a change.
 type Commit struct {
-	SHA      string `json:"sha"`
-	Time     uint32 `json:"committed_at"`
-	Position uint32 `json:"position"`
-	// Tags are the earliest releases that contain it.
-	Tags []string `json:"tags"`
+	SHA      string `ch:"by_sha"`
+	Time     uint32 `ch:"time"`
+	Position uint32 `ch:"depth"`
+	// Tags are the earliest releases that contain it. So does any whose base is at least HeldFrom, if that is set.
+	Tags     []string `ch:"earliest_tags"`
+	HeldFrom uint32   `ch:"held"`
 }
 
 func (c Commit) compare(other Commit) int {
 	return cmp.Or(cmp.Compare(c.Time, other.Time), cmp.Compare(c.Position, other.Position), cmp.Compare(c.SHA, other.SHA))
-}
-
-// Link points from a revert, re-land or backport to the change that it undoes or copies.
-type Link struct {
-	Relation schemas.Relation `json:"relation"`
-	// Target comes without its own links.
-	Target    *Change `json:"target"`
-	IsPartial bool    `json:"is_partial"`
 }
 
 // Mention names a change in the notes.

@@ -1,65 +1,42 @@
 package notes
 
 import (
-	"encoding/json"
-	"regexp"
+	"cmp"
 	"slices"
 
 	"github.com/mergehouse/mergehouse/schemas"
 )
 
-// effect is what a change does to a piece of work, which is known by the change that first brought it.
-type effect struct {
-	work *Change
-	adds bool
-}
-
-// tracer follows reverts, re-lands and backports down to the work that they are about.
-type tracer struct {
-	changes map[json.Number]*Change
-	traced  map[*Change][]effect
-}
-
-// undoingTitle tells a change that only undoes from one that reverts something along the way.
-var undoingTitle = regexp.MustCompile(`(?i)\b(revert|unrevert|re-?land|reappl|roll(ing|s)? ?back|back out|undo|cherry.?pick|backport)`)
-
-func (t *tracer) effects(change *Change) []effect {
-	if known, found := t.changes[change.ID]; found {
-		change = known
-	} else {
-		t.changes[change.ID] = change
-	}
-	if effects, found := t.traced[change]; found {
-		return effects
-	}
-	own := []effect{{change, true}}
-	t.traced[change] = own // which also ends a cycle
-
-	// The backport of a revert may name both the revert and what that undoes.
-	undoes := slices.ContainsFunc(change.Links, func(link Link) bool { return link.Relation == schemas.Reverts && !link.IsPartial })
-	var effects []effect
-	for _, link := range change.Links {
-		if link.IsPartial || undoes != (link.Relation == schemas.Reverts) {
-			continue
-		}
-		for _, inherited := range t.effects(link.Target) {
-			if inherited.adds = inherited.adds != undoes; !slices.Contains(effects, inherited) {
-				effects = append(effects, inherited)
-			}
-		}
-	}
-	if len(effects) == 0 || undoes && !undoingTitle.MatchString(change.Title) {
-		effects = append(effects, own...)
-	}
-	t.traced[change] = effects
-	return effects
-}
-
-// step is an effect that a commit within the range had.
+// step is what a commit within the range did to a piece of work, which is known by
+// the change that first brought it.
 type step struct {
-	effect
+	work   *Change
+	adds   bool
 	by     *Change
 	commit Commit
+}
+
+// stepsOf takes the events of one commit of a change down to the work that they are
+// about: the reverts, re-lands and backports along the way are passed over.
+func stepsOf(events []Event, changes map[uint64]*Change) (steps []step) {
+	by, commit := changes[events[0].ByID], events[0].Commit
+	for _, event := range events {
+		if work, did := changes[event.ID], schemas.LineageEvent(event.Did); work.IsOwnWork && did != schemas.PartlyReverted {
+			steps = append(steps, step{work, did != schemas.Reverted, by, commit})
+		}
+	}
+	if len(steps) == 0 { // its chain is a circle, or is too long to follow
+		return []step{{by, true, by, commit}}
+	}
+	slices.SortFunc(steps, func(a, b step) int {
+		return cmp.Or(cmp.Compare(a.work.PR, b.work.PR), cmp.Compare(a.work.SHA, b.work.SHA))
+	})
+	// Its own work comes after what it undoes.
+	if i := slices.IndexFunc(steps, func(s step) bool { return s.work == by }); i >= 0 {
+		own := steps[i]
+		steps = append(slices.Delete(steps, i, i+1), own)
+	}
+	return steps
 }
 
 // netSteps returns the last step of each piece of work that the range added or

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mergehouse/mergehouse/pipeline/parser"
 	"github.com/mergehouse/mergehouse/schemas"
 )
 
@@ -55,12 +56,12 @@ var headings = [...]struct {
 
 func (s step) heading(notesAreCustom bool) heading {
 	credited, voice := s.credited(), s.voice()
-	hasNote := voice.NoteState == schemas.NoteText
+	hasNote := voice.note() == schemas.NoteText
 	stated, isStated := statedHeading(slices.Concat(credited.Kinds, s.by.Kinds, []string{credited.Type}), credited.Title)
 	switch {
 	case s.asksToAct() || isStated && stated == actionRequired:
 		return actionRequired
-	case !s.adds || credited.IsRevert && !credited.IsReland && undoingTitle.MatchString(credited.Title) && !hasNote && !notesAreCustom:
+	case !s.adds || credited.IsRevert && !credited.IsReland && parser.SaysUndoing(credited.Title) && !hasNote && !notesAreCustom:
 		return reverts
 	case !hasNote && notesAreCustom:
 		return unnoted

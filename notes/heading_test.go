@@ -8,7 +8,7 @@ import (
 
 func TestHeading(t *testing.T) {
 	noted := func(note string, kinds ...string) Change {
-		return Change{Note: note, NoteState: schemas.NoteText, Kinds: kinds}
+		return Change{Note: note, NoteState: string(schemas.NoteText), Kinds: kinds}
 	}
 	for _, test := range []struct {
 		change Change
@@ -28,7 +28,7 @@ func TestHeading(t *testing.T) {
 		{Change{Title: "featherweight builds"}, other},
 		{Change{Title: "docs: fix a typo"}, documentation},
 	} {
-		s := step{effect: effect{&test.change, true}, by: &test.change}
+		s := step{work: &test.change, adds: true, by: &test.change}
 		if got := s.heading(false); got != test.want {
 			t.Errorf("%q%q is under %q, want %q", test.change.Note, test.change.Title, headings[got].title, headings[test.want].title)
 		}

@@ -2,7 +2,6 @@ package notes
 
 import (
 	"cmp"
-	"encoding/json"
 	"slices"
 	"strings"
 	"time"
@@ -64,39 +63,33 @@ const (
 	PlainSync Reason = "branch_merge"   // a merge that names no pull request and has no title of its own
 )
 
-// Compose writes the notes from the changes that the range's [Range.Filter] selects.
-func (r *Range) Compose(changes []*Change) (*Notes, error) {
-	trace := tracer{map[json.Number]*Change{}, map[*Change][]effect{}}
-	for _, change := range changes {
-		trace.changes[change.ID] = change
-	}
+// Compose writes the notes from what [Range.Read] returns.
+func (r *Range) Compose(events []Event, changes map[uint64]*Change) (*Notes, error) {
 	// The store's order is arbitrary, and the notes must not be.
-	slices.SortFunc(changes, func(a, b *Change) int {
-		return cmp.Or(cmp.Compare(a.PR, b.PR), cmp.Compare(a.SHA, b.SHA), cmp.Compare(a.ID, b.ID))
+	slices.SortFunc(events, func(a, b Event) int {
+		x, y := changes[a.ByID], changes[b.ByID]
+		return cmp.Or(cmp.Compare(x.PR, y.PR), cmp.Compare(x.SHA, y.SHA), cmp.Compare(x.ID, y.ID), a.compare(b.Commit))
 	})
-	for _, change := range changes {
-		slices.SortFunc(change.Links, func(a, b Link) int {
-			return cmp.Or(cmp.Compare(a.Target.PR, b.Target.PR), cmp.Compare(a.Target.ID, b.Target.ID))
-		})
-	}
 	var inRange []*Change
 	var steps []step
-	for _, change := range changes {
-		earlier := len(steps)
-		for _, commit := range change.Commits {
-			if err := r.checkArrived(commit); err != nil {
-				return nil, err
-			}
-			if r.holds(commit) {
-				change.SHA = commit.SHA // it may also have landed outside the range
-				for _, effect := range trace.effects(change) {
-					steps = append(steps, step{effect, change, commit})
-				}
-			}
+	for len(events) > 0 {
+		first, count := events[0], 1
+		for count < len(events) && events[count].ByID == first.ByID && events[count].SHA == first.SHA {
+			count++
 		}
-		if len(steps) > earlier {
-			inRange = append(inRange, change)
+		if err := r.checkArrived(first.Commit); err != nil {
+			return nil, err
 		}
+		if by := changes[first.ByID]; r.holds(first.Commit) {
+			if len(inRange) == 0 || inRange[len(inRange)-1] != by {
+				inRange = append(inRange, by)
+			}
+			steps = append(steps, stepsOf(events[:count], changes)...)
+		}
+		events = events[count:]
+	}
+	for _, s := range steps {
+		s.by.SHA = s.commit.SHA // it may also have landed outside the range
 	}
 
 	notes := &Notes{Repo: r.Repo, From: r.from.Name, To: r.to.Name, TaggedAt: r.to.TaggedAt, Changes: len(inRange), Omitted: []Omitted{}}
@@ -106,14 +99,18 @@ func (r *Range) Compose(changes []*Change) (*Notes, error) {
 	for _, s := range net {
 		standing[s.work] = s.adds
 	}
+	repeats := map[*Change]bool{}
+	for _, s := range steps {
+		repeats[s.by] = repeats[s.by] || s.adds && standing[s.work]
+	}
 	for _, change := range inRange {
-		if change.NoteState == schemas.NoteUnknown {
+		if change.note() == schemas.NoteUnknown {
 			notes.NoDescription++
 		}
 		reason, stands := reasons[change]
 		if !stands {
 			reason = Reverted
-			if !change.IsRevert && slices.ContainsFunc(trace.effects(change), func(e effect) bool { return e.adds && standing[e.work] }) {
+			if !change.IsRevert && repeats[change] {
 				reason = Duplicate
 			}
 		}
@@ -129,7 +126,7 @@ func (n *Notes) list(steps []step) map[*Change]Reason {
 	// Where notes are the custom, a bare title is not what its author wanted users to read.
 	answered := 0
 	for _, s := range steps {
-		if state := s.voice().NoteState; state != schemas.NoteAbsent && state != schemas.NoteUnknown {
+		if state := s.voice().note(); state != schemas.NoteAbsent && state != schemas.NoteUnknown {
 			answered++
 		}
 	}
@@ -168,7 +165,7 @@ func (s step) credited() *Change {
 // note, while a re-land that has a note may have changed what it brings back.
 func (s step) voice() *Change {
 	credited := s.credited()
-	if s.by.NoteState == schemas.NoteText && (credited.NoteState != schemas.NoteText || s.isReland()) {
+	if s.by.note() == schemas.NoteText && (credited.note() != schemas.NoteText || s.isReland()) {
 		return s.by
 	}
 	return credited
@@ -178,10 +175,10 @@ func (s step) isReland() bool { return s.adds && s.by != s.work && (s.by.IsRever
 
 func (s step) omission() Reason {
 	switch voice := s.voice(); {
-	case s.asksToAct() || voice.NoteState == schemas.NoteText:
+	case s.asksToAct() || voice.note() == schemas.NoteText:
 		return ""
 	// Users were told of what is now gone, whatever its revert says.
-	case voice.NoteState == schemas.NoteNone && (s.adds || s.work.NoteState != schemas.NoteText):
+	case voice.note() == schemas.NoteNone && (s.adds || s.work.note() != schemas.NoteText):
 		return NoneNoted
 	case voice.Dialect == schemas.DialectGit && (voice.Title == "" || strings.HasPrefix(voice.Title, "Merge ")):
 		return PlainSync
@@ -197,7 +194,7 @@ func (s step) asksToAct() bool {
 func (s step) entry(repo string) Entry {
 	credited, voice := s.credited(), s.voice()
 	entry := Entry{Mention: s.by.mention(repo), Author: credited.Author, SIGs: credited.SIGs, Scope: credited.Scope, authorIsLogin: !credited.AuthorIsName}
-	if entry.Title = credited.Title; voice.NoteState == schemas.NoteText {
+	if entry.Title = credited.Title; voice.note() == schemas.NoteText {
 		entry.Note = voice.Note
 	}
 	if len(entry.SIGs) == 0 {

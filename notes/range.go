@@ -33,6 +33,7 @@ type Tag struct {
 	SHA      string     `ch:"sha"`
 	TaggedAt *time.Time `ch:"tagged_at"`
 	Parents  []string   `ch:"parents"`
+	Base     uint32     `ch:"reach"`
 }
 
 // Range is FROM..TO as git means it: what TO contains and FROM does not.
@@ -129,18 +130,11 @@ func suggest(typed string, names []string, advice string) string {
 	return "did you mean " + strings.Join(near[:min(len(near), maxNames)], " or ") + "? Otherwise, " + advice
 }
 
-// Filter returns the tags inside the range, all tags, and the commits of its two ends.
-func (r *Range) Filter() (inside, known, ends []string) {
-	for name, tag := range r.tags {
-		if known = append(known, name); r.upTo[tag.SHA] && !r.before[tag.SHA] {
-			inside = append(inside, name)
-		}
-	}
-	return inside, known, []string{r.from.SHA, r.to.SHA}
-}
-
 func (r *Range) holds(commit Commit) bool {
-	return r.reaches(r.upTo, commit) && !r.reaches(r.before, commit)
+	contains := func(end Tag, history map[string]bool) bool {
+		return r.reaches(history, commit) || commit.HeldFrom > 0 && end.Base >= commit.HeldFrom
+	}
+	return contains(r.to, r.upTo) && !contains(r.from, r.before)
 }
 
 func (r *Range) reaches(history map[string]bool, commit Commit) bool {

@@ -1,5 +1,5 @@
 // Package schemas declares what flows through mergehouse and what it stores:
-// events, records, tables and their migrations. It does no I/O.
+// events, records and the columns of each table. It holds no query and no rule.
 package schemas
 
 import "time"

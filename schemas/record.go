@@ -66,23 +66,21 @@ type Change struct {
 	IsReland bool     `json:"is_reland,omitempty" proto:"30"` // undoes a revert
 	// IsPartial marks a revert which says that it undoes only some of its target.
 	IsPartial bool `json:"is_partial,omitempty" proto:"31"`
-	// TitleUndoes tells a change that only undoes from one that reverts something along the way.
-	TitleUndoes bool `json:"title_undoes,omitempty" proto:"32"`
 	// TitleRef is the target that the title alone suggests. It counts only where
 	// no reference of the change reverts or cherry-picks.
-	TitleRef *Ref `json:"title_ref,omitempty" proto:"33"`
+	TitleRef *Ref `json:"title_ref,omitempty" proto:"32"`
 
 	// Type, Scope and Breaking follow Conventional Commits.
-	Type        string   `json:"type,omitempty" proto:"34"`
-	Scope       string   `json:"scope,omitempty" proto:"35"`
-	Breaking    bool     `json:"breaking,omitempty" proto:"36"`
-	TrackerKeys []string `json:"tracker_keys,omitempty" proto:"37"`
+	Type        string   `json:"type,omitempty" proto:"33"`
+	Scope       string   `json:"scope,omitempty" proto:"34"`
+	Breaking    bool     `json:"breaking,omitempty" proto:"35"`
+	TrackerKeys []string `json:"tracker_keys,omitempty" proto:"36"`
 }
 
 // Pair is a key and its value.
 type Pair struct {
-	Key   string `json:"key" proto:"1"`
-	Value string `json:"value" proto:"2,excerpt"`
+	Key   string `json:"key" proto:"1" ch:"key"`
+	Value string `json:"value" proto:"2,excerpt" ch:"value"`
 }
 
 // RecordBatch is one message of the records topic.

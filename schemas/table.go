@@ -2,141 +2,148 @@ package schemas
 
 import (
 	"fmt"
+	"math"
 	"reflect"
+	"slices"
 	"strings"
+	"time"
 )
 
-// Table is a stored table. Its columns are the fields of a row struct, whose
-// tags give the name (ch), the comment (doc) and, rarely, a type or a codec.
-// Every table keeps the row with the highest Version for each Key, so that
-// storing a row twice is harmless. Users read the [Views] instead.
+// Table is a stored table. It keeps the row with the highest Version for each
+// Key, so storing a row twice is harmless. Users read the [Views] instead.
 type Table struct {
-	Name    string
-	Comment string
-	Key     string
-	Version string
-	// Derived declares the columns that the server computes.
+	Name, Comment string
+	Key, Version  string
+	// Row is a struct whose fields are the columns. Their tags give the name (ch),
+	// the comment (doc) and, rarely, a type or a codec.
+	Row reflect.Type
+	// Derived declares the columns that the server computes, and Expiry when it drops a row.
 	Derived []string
-	row     reflect.Type
+	Expiry  string
 }
 
-var storedTypes = map[reflect.Kind]string{
-	reflect.String: "String", reflect.Bool: "Bool", reflect.Uint8: "UInt8",
-	reflect.Uint16: "UInt16", reflect.Uint32: "UInt32", reflect.Uint64: "UInt64",
+// View is a table as users see it. It shows a stored table, or unpacks the lists
+// in one of its columns. One with no Table is a query in package clickhouse.
+type View struct {
+	Name, Comment string
+	Table         *Table
+	List          string
+	Columns       []Column
 }
 
-// ColumnNames lists the columns that an insert fills, in the order of [Block.Columns].
-func (t Table) ColumnNames() string {
-	var names []string
-	for field := range t.row.Fields() {
-		names = append(names, field.Tag.Get("ch"))
+// Column is a column of a [Table] or a [View].
+type Column struct {
+	Name, Type, Comment, Codec string
+	// Field finds the column in its row struct.
+	Field []int
+	// Source is the stored column that a view shows.
+	Source string
+	// Internal columns are in a view only if it names them.
+	Internal bool
+}
+
+// The types whose zero value means unknown, and is stored as NULL.
+type (
+	// Number is a pull request's number, or a count that cannot be 0.
+	Number uint32
+	// Time is Unix seconds.
+	Time uint32
+	// OptionalID is the id of a row that may not have been found.
+	OptionalID uint64
+)
+
+// TimeOf gives unknown for a time that a DateTime cannot hold.
+func TimeOf(t time.Time) Time {
+	if unix := t.Unix(); unix > 0 && unix <= math.MaxUint32 {
+		return Time(unix)
 	}
-	return strings.Join(names, ", ")
+	return 0
 }
 
-func (t Table) columnDefinitions() []string {
-	var definitions []string
-	for field := range t.row.Fields() {
-		kind, codec := storedTypes[field.Type.Kind()], "ZSTD(1)"
-		if declared := field.Tag.Get("type"); declared != "" {
-			kind = declared
+// Instant is Unix microseconds.
+type Instant int64
+
+// InstantOf gives 0 for a time before 1970, and so for the zero time.
+func InstantOf(t time.Time) Instant { return Instant(max(t.UnixMicro(), 0)) }
+
+var columnTypes = map[reflect.Type]string{
+	reflect.TypeFor[Number](): "Nullable(UInt32)", reflect.TypeFor[*uint32](): "Nullable(UInt32)", reflect.TypeFor[OptionalID](): "Nullable(UInt64)",
+	reflect.TypeFor[Time](): "Nullable(DateTime('UTC'))", reflect.TypeFor[Instant](): "DateTime64(6, 'UTC')",
+	reflect.TypeFor[[]byte](): "String",
+}
+
+// ColumnType returns the ClickHouse type that stores a Go type.
+func ColumnType(t reflect.Type) string {
+	switch {
+	case columnTypes[t] != "":
+		return columnTypes[t]
+	case t.Kind() == reflect.String:
+		return "String"
+	case t.Kind() == reflect.Bool:
+		return "Bool"
+	case t.Kind() == reflect.Slice:
+		return "Array(" + ColumnType(t.Elem()) + ")"
+	case t.Kind() == reflect.Struct:
+		var fields []string
+		for _, column := range ColumnsOf(t) {
+			fields = append(fields, column.Name+" "+column.Type)
 		}
-		if declared := field.Tag.Get("codec"); declared != "" {
-			codec = declared
+		return "Tuple(" + strings.Join(fields, ", ") + ")"
+	}
+	return fmt.Sprint("UInt", t.Bits())
+}
+
+// ColumnsOf lists the columns of a row struct, those of an embedded struct included.
+func ColumnsOf(row reflect.Type) (columns []Column) {
+	for _, field := range reflect.VisibleFields(row) {
+		name, option, _ := strings.Cut(field.Tag.Get("ch"), ",")
+		if name == "" {
+			continue
 		}
-		definitions = append(definitions, fmt.Sprintf("%s %s COMMENT %s CODEC(%s)", field.Tag.Get("ch"), kind, quote(field.Tag.Get("doc")), codec))
+		column := Column{Name: name, Type: field.Tag.Get("type"), Comment: field.Tag.Get("doc"), Codec: field.Tag.Get("codec"),
+			Field: field.Index, Source: name, Internal: option == "internal"}
+		if column.Type == "" {
+			column.Type = ColumnType(field.Type)
+		}
+		columns = append(columns, column)
 	}
-	return append(definitions, t.Derived...)
+	return columns
 }
 
-// quote returns text as a ClickHouse string literal.
-func quote(text string) string {
-	return "'" + strings.NewReplacer(`\`, `\\`, `'`, `\'`).Replace(text) + "'"
+// Columns lists the columns that an insert fills.
+func (t *Table) Columns() []Column { return ColumnsOf(t.Row) }
+
+// Has reports whether the table has a column.
+func (t *Table) Has(name string) bool { return indexOf(t.Columns(), name) >= 0 }
+
+func indexOf(columns []Column, name string) int {
+	return slices.IndexFunc(columns, func(column Column) bool { return column.Name == name })
 }
 
-// Block gathers rows of one table as columns, the form that ClickHouse takes
-// fastest. Fill Row, then call Add.
-type Block[Row any] struct {
-	Row     Row
-	rows    int
-	columns []gatherer
-}
-
-type gatherer interface {
-	add()
-	reset()
-	slice() any
-}
-
-type column[T any] struct {
-	field  *T
-	values []T
-}
-
-func (c *column[T]) add()       { c.values = append(c.values, *c.field) }
-func (c *column[T]) reset()     { clear(c.values); c.values = c.values[:0] }
-func (c *column[T]) slice() any { return c.values }
-
-// Add appends Row to the columns.
-func (b *Block[Row]) Add() {
-	if b.columns == nil {
-		for _, field := range FieldPointers(&b.Row) {
-			b.columns = append(b.columns, gather(field))
+// viewOf declares a view of a table, or of the items of its list column. In the
+// names of its columns, * stands for the other columns of the items, or the other
+// public ones of the table. An item's column hides the row's of the same name.
+func viewOf(table *Table, list, name, comment, columns string) View {
+	own := slices.DeleteFunc(table.Columns(), func(column Column) bool { return column.Internal })
+	outer := append(table.Columns(), changeID)
+	if list != "" {
+		own = ColumnsOf(table.Row.FieldByIndex(outer[indexOf(outer, list)].Field).Type.Elem())
+		for i := range own {
+			own[i].Source = list + "." + own[i].Name
 		}
 	}
-	for _, column := range b.columns {
-		column.add()
+	view, all, names := View{Name: name, Comment: comment, Table: table, List: list}, slices.Concat(own, outer), strings.Fields(columns)
+	for _, name := range names {
+		if name == "*" {
+			view.Columns = append(view.Columns, slices.DeleteFunc(own, func(column Column) bool { return slices.Contains(names, column.Name) })...)
+		} else {
+			view.Columns = append(view.Columns, all[indexOf(all, name)])
+		}
 	}
-	b.rows++
+	return view
 }
 
-// FieldPointers returns a pointer to each column of a row, in the table's order.
-func FieldPointers[Row any](row *Row) []any {
-	var pointers []any
-	for _, field := range reflect.ValueOf(row).Elem().Fields() {
-		pointers = append(pointers, field.Addr().Interface())
-	}
-	return pointers
+// queryView declares the columns of a view that a query computes.
+func queryView[Row any](name, comment string) View {
+	return View{Name: name, Comment: comment, Columns: ColumnsOf(reflect.TypeFor[Row]())}
 }
-
-func gather(field any) gatherer {
-	switch field := field.(type) {
-	case *string:
-		return &column[string]{field: field}
-	case *bool:
-		return &column[bool]{field: field}
-	case *uint8:
-		return &column[uint8]{field: field}
-	case *uint16:
-		return &column[uint16]{field: field}
-	case *uint32:
-		return &column[uint32]{field: field}
-	case *uint64:
-		return &column[uint64]{field: field}
-	default:
-		panic(fmt.Sprintf("a stored column cannot be a %T", field))
-	}
-}
-
-// Columns returns one typed slice for each column, or nil if there are no rows.
-func (b *Block[Row]) Columns() []any {
-	if b.rows == 0 {
-		return nil
-	}
-	slices := make([]any, len(b.columns))
-	for i, column := range b.columns {
-		slices[i] = column.slice()
-	}
-	return slices
-}
-
-// Reset empties the block and keeps its memory.
-func (b *Block[Row]) Reset() {
-	for _, column := range b.columns {
-		column.reset()
-	}
-	b.rows = 0
-}
-
-// Len returns the number of rows.
-func (b *Block[Row]) Len() int { return b.rows }

@@ -12,7 +12,6 @@ import (
 	"github.com/grafana/grafana-foundation-sdk/go/table"
 
 	"github.com/mergehouse/mergehouse/boards"
-	"github.com/mergehouse/mergehouse/schemas"
 )
 
 const (
@@ -43,7 +42,7 @@ func (p placedPanel) Build() (dashboard.Panel, error) {
 	built.GridPos = &dashboard.GridPos{W: p.width, H: p.height}
 	built.Targets = []variants.Dataquery{variants.UnknownDataquery{
 		"refId": "A", "datasource": clickhouseSource, "pluginVersion": pluginVersion,
-		"editorType": "sql", "queryType": "table", "format": tableFormat, "rawSql": p.Query(schemas.SnapshotTable),
+		"editorType": "sql", "queryType": "table", "format": tableFormat, "rawSql": p.Query(),
 	}}
 	return built, nil
 }
@@ -131,7 +130,7 @@ func boardDashboard(board boards.Board) *builder {
 
 func choice(name, label string) *dashboard.QueryVariableBuilder {
 	return dashboard.NewQueryVariableBuilder(name).Label(label).Datasource(clickhouseSource).
-		Query(dashboard.StringOrMap{String: cog.ToPtr(boards.Choices(name, schemas.SnapshotTable))}).
+		Query(dashboard.StringOrMap{String: cog.ToPtr(boards.Choices(name))}).
 		Refresh(dashboard.VariableRefreshOnDashboardLoad).Multi(true).IncludeAll(true).AllValue(boards.Everything).Current(option("All", "$__all"))
 }
 

@@ -23,9 +23,8 @@ var (
 	pageStyle string
 )
 
-// Source is a table of snapshot rows and the way to query it.
+// Source is the way to query the public tables.
 type Source interface {
-	Table() string
 	// Query returns column names and rows, with nil for NULL.
 	Query(ctx context.Context, query string) (names []string, rows [][]any, err error)
 }
@@ -79,7 +78,7 @@ func Write(ctx context.Context, out io.Writer, source Source, selection boards.S
 	queries.SetLimit(4)
 	ask := func(a *answer) {
 		queries.Go(func() (err error) {
-			if a.names, a.rows, err = source.Query(ctx, selection.Expand(a.Query(source.Table()))); err != nil {
+			if a.names, a.rows, err = source.Query(ctx, selection.Expand(a.Query())); err != nil {
 				return fmt.Errorf("panel %q: %w", a.Title, err)
 			}
 			return nil
@@ -124,7 +123,7 @@ func Write(ctx context.Context, out io.Writer, source Source, selection boards.S
 
 // choose returns the wanted values of a variable, or all of them if none is wanted.
 func choose(ctx context.Context, source Source, selection boards.Selection, variable string, wanted []string) ([]string, error) {
-	_, rows, err := source.Query(ctx, selection.Expand(boards.Choices(variable, source.Table())))
+	_, rows, err := source.Query(ctx, selection.Expand(boards.Choices(variable)))
 	if err != nil {
 		return nil, err
 	}

@@ -25,6 +25,8 @@ type app struct {
 	// ready is what /readyz reports: a worker sets it once it has reached its servers.
 	ready   atomic.Bool
 	closers []func()
+	// settle completes the finished tables. It is nil unless this command writes to ClickHouse itself.
+	settle func(context.Context) error
 	// ballast is never touched, so it takes no memory, but it keeps the collector from
 	// running again and again on a small heap. A memory limit would choke on a long history.
 	ballast []byte

@@ -49,7 +49,7 @@ func (a *app) backfill(ctx context.Context, args []string, full bool) error {
 		intake.IgnoreCursors()
 	}
 	a.ready.Store(true)
-	failures, err := pass(ctx, intake, sources, &tally)
+	failures, err := a.pass(ctx, intake, sources, &tally)
 	if err != nil {
 		return err
 	}
@@ -74,10 +74,13 @@ func (a *app) backfill(ctx context.Context, args []string, full bool) error {
 	return nil
 }
 
-// pass reads the sources once, with progress on a terminal.
-func pass(ctx context.Context, intake *pipeline.Intake, sources []pipeline.Source, tally *pipeline.Tally) ([]pipeline.Failure, error) {
+// pass reads the sources once and completes the tables, with progress on a terminal.
+func (a *app) pass(ctx context.Context, intake *pipeline.Intake, sources []pipeline.Source, tally *pipeline.Tally) ([]pipeline.Failure, error) {
 	defer showProgress(tally, len(sources))()
 	failures, err := intake.Pass(ctx, sources)
+	if err == nil {
+		err = a.finishTables(ctx)
+	}
 	if err != nil && ctx.Err() != nil {
 		err = errors.New("interrupted; run the same command again to finish")
 	}
@@ -85,8 +88,8 @@ func pass(ctx context.Context, intake *pipeline.Intake, sources []pipeline.Sourc
 }
 
 // passOne reads a single source, whose failure is the command's.
-func passOne(ctx context.Context, intake *pipeline.Intake, source pipeline.Source, tally *pipeline.Tally) error {
-	failures, err := pass(ctx, intake, []pipeline.Source{source}, tally)
+func (a *app) passOne(ctx context.Context, intake *pipeline.Intake, source pipeline.Source, tally *pipeline.Tally) error {
+	failures, err := a.pass(ctx, intake, []pipeline.Source{source}, tally)
 	if len(failures) > 0 {
 		return fmt.Errorf("%s: %w", failures[0].Source, failures[0].Err)
 	}

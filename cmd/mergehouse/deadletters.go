@@ -96,6 +96,7 @@ func dropDeadLetters(ctx context.Context, store *clickhouse.Store, ids []string)
 }
 
 func (a *app) replayDeadLetters(ctx context.Context, store *clickhouse.Store, ids []string) error {
+	a.settle = store.Settle
 	var tally pipeline.Tally
 	intake, err := a.localIntake(ctx, store, store, &tally, jobPatience)
 	if err != nil {
@@ -103,7 +104,7 @@ func (a *app) replayDeadLetters(ctx context.Context, store *clickhouse.Store, id
 	}
 	var loaded []string
 	refused := 0
-	err = passOne(ctx, intake, funcSource{"dead letters", func(ctx context.Context, feed *pipeline.Feed) error {
+	err = a.passOne(ctx, intake, funcSource{"dead letters", func(ctx context.Context, feed *pipeline.Feed) error {
 		return eachDeadLetter(ctx, store, ids, func(id string, letter schemas.DeadLetter) error {
 			event, err := schemas.DecodeEvent(letter.Payload)
 			if letter.Size > int64(len(letter.Payload)) {

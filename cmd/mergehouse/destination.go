@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"log/slog"
 	"time"
 
 	"github.com/mergehouse/mergehouse/pipeline"
@@ -66,11 +67,14 @@ func (a *app) openIntake(ctx context.Context, tally *pipeline.Tally, patience ti
 	case patience == pipeline.Forever:
 		var store *clickhouse.Store
 		if store, err = a.awaitStore(ctx, patience); err == nil {
+			store.KeepFolding(ctx, clickhouse.Live)
+			a.settle = store.Fold
 			intake, err = a.localIntake(ctx, store, store, tally, patience)
 		}
 	default:
 		var loader *clickhouse.Loader
 		if loader, err = a.openLoader(ctx); err == nil {
+			a.settle = loader.Settle
 			intake, err = a.localIntake(ctx, loader, loader, tally, patience)
 		}
 	}
@@ -100,4 +104,32 @@ func (a *app) openLoader(ctx context.Context) (*clickhouse.Loader, error) {
 		a.onClose(loader.Close)
 	}
 	return loader, err
+}
+
+// openWriter is openStore for a job that writes to it.
+func (a *app) openWriter(ctx context.Context) (*clickhouse.Store, error) {
+	store, err := a.openStore(ctx)
+	if err == nil {
+		store.KeepFolding(ctx, clickhouse.Bulk)
+		a.settle = store.Settle
+	}
+	return store, err
+}
+
+// finishTables returns once the tables show all that a job has stored.
+func (a *app) finishTables(ctx context.Context) error {
+	if a.settle == nil {
+		return nil
+	}
+	return pipeline.Retry(ctx, "fold", jobPatience, func() error { return a.settle(ctx) })
+}
+
+// finishTablesInTime is finishTables for a worker that was told to stop, and must
+// not take long. What it leaves, the next writer folds.
+func (a *app) finishTablesInTime(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*time.Second)
+	defer cancel()
+	if err := a.finishTables(ctx); err != nil {
+		slog.Warn("stopped before all was folded; the next writer does the rest", "error", err)
+	}
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/mergehouse/mergehouse/pipeline"
 	"github.com/mergehouse/mergehouse/pipeline/kafka"
+	"github.com/mergehouse/mergehouse/sinks/clickhouse"
 )
 
 const checkDatabaseEvery = 5 * time.Second
@@ -126,6 +127,16 @@ func (a *app) sinkWorker(ctx context.Context, options kafka.WorkerOptions) (int6
 			}
 		}
 	}()
+	store.KeepFolding(ctx, clickhouse.Live)
 	deadLetters, err := cluster.Sink(working, store, store.ID(), options)
-	return deadLetters, cmp.Or(err, context.Cause(working))
+	switch err = cmp.Or(err, context.Cause(working)); {
+	case ctx.Err() != nil:
+		a.settle = store.Fold
+		a.finishTablesInTime(ctx)
+	case err == nil:
+		// Other sinks of the group may have stored a part of what was drained.
+		a.settle = store.SettleAll
+		err = a.finishTables(ctx)
+	}
+	return deadLetters, err
 }

@@ -60,17 +60,10 @@ func (a *app) composeNotes(ctx context.Context, repo, from, to string) (*notes.N
 	if err != nil {
 		return nil, err
 	}
-	tagging, err := store.Tagging(ctx, repo)
+	state, err := store.LoadState(ctx, repo)
 	if err != nil {
 		return nil, err
 	}
-	span, err := tagging.Range(from, to)
-	if err != nil {
-		return nil, err
-	}
-	changes, err := store.Changes(ctx, span)
-	if err != nil {
-		return nil, err
-	}
-	return span.Compose(changes)
+	loaded := notes.Repository{Name: state.Name, Swept: state.Swept, Loaded: state.Loaded}
+	return loaded.Notes(ctx, store, state.Cursor, from, to)
 }

@@ -30,7 +30,7 @@ dialect find changes among those, use backfill --full.`,
 			if err != nil {
 				return err
 			}
-			store, err := a.openStore(ctx)
+			store, err := a.openWriter(ctx)
 			if err != nil {
 				return err
 			}
@@ -39,7 +39,7 @@ dialect find changes among those, use backfill --full.`,
 			if err != nil {
 				return err
 			}
-			err = passOne(ctx, intake, funcSource{"the stored text", func(ctx context.Context, feed *pipeline.Feed) error {
+			err = a.passOne(ctx, intake, funcSource{"the stored text", func(ctx context.Context, feed *pipeline.Feed) error {
 				return store.StoredEvents(ctx, repo, func(event schemas.Event) error { return feed.Emit(ctx, event) })
 			}}, &tally)
 			if err != nil {

@@ -41,15 +41,9 @@ It covers all that is stored when it starts, or only the repositories that you n
 			if err != nil {
 				return err
 			}
-			notice := time.AfterFunc(5*time.Second, func() { fmt.Fprintln(os.Stderr, "Still preparing the rows of the repositories that have changed.") })
-			snapshot, err := store.CurrentSnapshot(ctx)
-			notice.Stop()
-			if err != nil {
-				return err
-			}
 			// A failure must not leave half a page in place of an earlier one.
 			var page bytes.Buffer
-			if err := report.Write(ctx, &page, snapshot, selection); err != nil {
+			if err := report.Write(ctx, &page, store, selection); err != nil {
 				return err
 			}
 			if err := os.WriteFile(out, page.Bytes(), 0o666); err != nil {

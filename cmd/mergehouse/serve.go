@@ -4,10 +4,8 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
-	"time"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/mergehouse/mergehouse/sinks/clickhouse"
 	"github.com/mergehouse/mergehouse/sinks/clickhouse/engine"
@@ -62,26 +60,7 @@ func (a *app) serve(ctx context.Context, ports engine.Ports) error {
 	a.ready.Store(true)
 	slog.Info("serving until interrupted", "console", fmt.Sprintf("http://127.0.0.1:%d/play", embedded.Ports().HTTP))
 
-	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() error { return embedded.Supervise(ctx) })
-	keepViewsStarted(ctx, embedded, store)
-	return group.Wait()
-}
-
-// keepViewsStarted starts the refreshable views, which each new engine process finds stopped.
-func keepViewsStarted(ctx context.Context, embedded *engine.Engine, store *clickhouse.Store) {
-	var startedIn int
-	for ticks := time.Tick(time.Second); ctx.Err() == nil; {
-		if pid, err := embedded.PID(); err == nil && pid != startedIn {
-			if err := store.Conn().Exec(ctx, "SYSTEM START VIEWS"); err == nil {
-				startedIn = pid
-			} else if ctx.Err() == nil {
-				slog.Warn("cannot start the refreshable views; trying again", "error", err)
-			}
-		}
-		select {
-		case <-ticks:
-		case <-ctx.Done():
-		}
-	}
+	// It stores nothing itself, but finishes what a killed writer left.
+	store.KeepFolding(ctx, clickhouse.Live)
+	return embedded.Supervise(ctx)
 }

@@ -21,6 +21,8 @@ type status struct {
 	Cursors     []cursorStatus           `json:"cursors"`
 	Lag         map[string]int           `json:"consumer_lag,omitempty"`
 	DeadLetters uint64                   `json:"dead_letters"`
+	// Unfolded counts the repositories that have records which their rows do not show yet.
+	Unfolded uint64 `json:"unfolded_repos"`
 }
 
 type cursorStatus struct {
@@ -63,6 +65,9 @@ func (a *app) status(ctx context.Context) (*status, error) {
 		return nil, err
 	}
 	if _, found.DeadLetters, err = store.DeadLetters(ctx, 0); err != nil {
+		return nil, err
+	}
+	if found.Unfolded, err = store.Unfolded(ctx); err != nil {
 		return nil, err
 	}
 	cursors, err := a.cursors(ctx, store)
@@ -110,6 +115,9 @@ func (s *status) print() {
 	printColumns([]string{"SOURCE", "CURSOR", "MOVED"}, cursors)
 	for _, stage := range mostFirst(s.Lag) {
 		fmt.Printf("Waiting for %s: %s\n", stage, count(s.Lag[stage], "message"))
+	}
+	if s.Unfolded > 0 {
+		fmt.Printf("Waiting to be folded: %s. If no load is under way, any `mergehouse backfill` finishes that.\n", count(int(s.Unfolded), "repository"))
 	}
 	fmt.Printf("Dead letters: %s\n", humanize.Comma(int64(s.DeadLetters)))
 }

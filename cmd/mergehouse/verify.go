@@ -21,16 +21,25 @@ const (
 )
 
 func (a *app) verifyCommand() *cobra.Command {
+	var foldOnly bool
 	command := &cobra.Command{
 		Use:   "verify REPOSITORY...",
 		Short: "Compare git repositories with the tables",
 		Long: `Reads each git repository from its start, with the options that it was loaded with, and
-compares it with the landings and releases tables. It lists what is missing or extra,
+compares it with the landings and releases tables. It also folds the repository's stored
+records from scratch, and compares the result with its rows. It lists what differs,
 changes no table, and exits with status 1 if there is a difference.`,
 		Example: `  mergehouse verify .
+  mergehouse verify --fold kubernetes/kubernetes
   mergehouse verify https://github.com/kubernetes/kubernetes || mergehouse backfill --full https://github.com/kubernetes/kubernetes`,
-		RunE: func(command *cobra.Command, args []string) error { return a.verify(command.Context(), args) },
+		RunE: func(command *cobra.Command, args []string) error {
+			if foldOnly {
+				return a.verifyFold(command.Context(), args)
+			}
+			return a.verify(command.Context(), args)
+		},
 	}
+	command.Flags().BoolVar(&foldOnly, "fold", false, "only fold again, with no git; takes the names of loaded repositories, or none for all")
 	command.Flags().StringVar(&a.load.Repo, "repo", "", "the `NAME` that it was loaded under, if not its own")
 	return command
 }
@@ -69,9 +78,14 @@ func (a *app) verify(ctx context.Context, args []string) error {
 	}
 	differing := 0
 	var stored []clickhouse.History
+	var unfolded [][]schemas.Finished
 	for i, source := range gits {
 		if i%reposPerQuery == 0 {
-			if stored, err = store.Histories(ctx, names[i:min(i+reposPerQuery, len(names))]); err != nil {
+			some := names[i:min(i+reposPerQuery, len(names))]
+			if stored, err = store.Histories(ctx, some); err != nil {
+				return err
+			}
+			if unfolded, err = store.Differences(ctx, some); err != nil {
 				return err
 			}
 		}
@@ -79,7 +93,7 @@ func (a *app) verify(ctx context.Context, args []string) error {
 		if err != nil {
 			return err
 		}
-		if !same {
+		if !reportUnfolded(names[i], unfolded[i%reposPerQuery]) || !same {
 			differing++
 		}
 	}
@@ -96,7 +110,7 @@ func (a *app) verifyOne(ctx context.Context, source *git.Source, repo string, st
 	if err != nil {
 		return false, err
 	}
-	if err := passOne(ctx, intake, source, &tally); err != nil {
+	if err := a.passOne(ctx, intake, source, &tally); err != nil {
 		return false, err
 	}
 	defer clear(facts) // the intake lives until the command ends

@@ -22,6 +22,9 @@ func BranchName(forge schemas.Forge, sourceBranch string) string {
 
 var mergeSubjectPattern = regexp.MustCompile(`^merge branch '(.*)' into `)
 
+// ShortestCutTitle is how many bytes of a title must be left for it to name a change.
+const ShortestCutTitle = 40
+
 // QuotedName returns the [TitleName] or [BranchName] that a reference's title asks
 // for. isCut says that GitHub cut the title short, so that it is only the start of one.
 func QuotedName(quoted string) (name string, isCut bool) {
@@ -29,7 +32,10 @@ func QuotedName(quoted string) (name string, isCut bool) {
 	if match := mergeSubjectPattern.FindStringSubmatch(name); match != nil {
 		return BranchName(schemas.ForgeGitLab, match[1]), false
 	}
-	return strings.CutSuffix(name, "…")
+	if start, isCut := strings.CutSuffix(name, "…"); isCut && len(start) >= ShortestCutTitle {
+		return start, true
+	}
+	return name, false
 }
 
 // ReleaseLine returns the "v1.2" of "v1.2.3", or "" for a tag that has no such start.

@@ -74,7 +74,10 @@ var (
 	branchPrefix = regexp.MustCompile(`(?i)^\[(?:release|backport|stable|v?\d+\.\d)[^\]]*\](?: *: )? *`)
 )
 
-// ReadUndoing sets IsPartial, TitleUndoes and TitleRef from the change's other
+// SaysUndoing tells the title of a change that only undoes from that of one which reverts something along the way.
+func SaysUndoing(title string) bool { return undoingWord.MatchString(title) }
+
+// ReadUndoing sets IsPartial and TitleRef from the change's other
 // fields and its whole text. Parse has done so for the changes that it returns.
 func ReadUndoing(c *schemas.Change, whole string) {
 	if !c.IsRevert && !c.IsReland {
@@ -86,7 +89,6 @@ func ReadUndoing(c *schemas.Change, whole string) {
 		return
 	}
 	c.IsPartial = c.IsRevert && (partInTitle.MatchString(c.Title) || partInText.MatchString(whole))
-	c.TitleUndoes = undoingWord.MatchString(c.Title)
 	object, found := cutUndoVerbs(withoutEmoji(c.Title))
 	if !found {
 		return

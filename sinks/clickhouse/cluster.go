@@ -18,14 +18,14 @@ func (s *Store) members() []string {
 // learnCluster finds out whether the cluster replicates, and checks that the DSN names all of it.
 func (s *Store) learnCluster(ctx context.Context, server driver.Conn) error {
 	var size uint64
-	err := server.QueryRow(ctx, "SELECT count(), max(replica_num) > 1 FROM system.clusters WHERE cluster = ?", s.layout.Cluster).Scan(&size, &s.layout.Replicated)
+	err := server.QueryRow(ctx, "SELECT count(), max(replica_num) > 1 FROM system.clusters WHERE cluster = ?", s.layout.cluster).Scan(&size, &s.layout.replicated)
 	switch named := len(s.members()); {
 	case err != nil:
 		return err
 	case size == 0:
-		return schemaError{fmt.Errorf("there is no cluster %q: name one from the table system.clusters", s.layout.Cluster)}
+		return schemaError{fmt.Errorf("there is no cluster %q: name one from the table system.clusters", s.layout.cluster)}
 	case size != uint64(named):
-		return schemaError{fmt.Errorf("cluster %q has %d servers and the DSN names %d: list them all, as host1:9000,host2:9000", s.layout.Cluster, size, named)}
+		return schemaError{fmt.Errorf("cluster %q has %d servers and the DSN names %d: list them all, as host1:9000,host2:9000", s.layout.cluster, size, named)}
 	}
 	return nil
 }
@@ -36,7 +36,7 @@ func (s *Store) learnCluster(ctx context.Context, server driver.Conn) error {
 func (s *Store) checkClusterIsNew(ctx context.Context, servers []driver.Conn) error {
 	var names, locals []string
 	for _, table := range schemas.Tables {
-		names, locals = append(names, table.Name), append(locals, s.layout.Local(table))
+		names, locals = append(names, table.Name), append(locals, s.layout.local(table.Name))
 	}
 	const from = " FROM system.tables WHERE database = currentDatabase()"
 	// Rows are counted before tables. Another worker may be migrating, but it

@@ -19,6 +19,8 @@ import (
 const (
 	unknownTable         = 60
 	unknownDatabase      = 81
+	readOnly             = 164
+	accessDenied         = 497
 	authenticationFailed = 516
 )
 
@@ -58,7 +60,7 @@ func hasCode(err error, codes ...int32) bool {
 
 // explain says which server failed and what to do, and marks what is worth retrying.
 func (s *Store) explain(err error) error {
-	if err == nil || errors.Is(err, context.Canceled) {
+	if err == nil || errors.Is(err, context.Canceled) || pipeline.IsTransient(err) {
 		return err
 	}
 	err = fmt.Errorf("ClickHouse at %s: %w", strings.Join(s.options.Addr, ","), err)

@@ -249,13 +249,14 @@ func TestOrderAndRepeatsChangeNothing(t *testing.T) {
 		random.Shuffle(len(events), func(i, j int) { events[i], events[j] = events[j], events[i] })
 		db := openDatabase(t, fmt.Sprint(server.DSN, "/shuffled", seed))
 		if seed%2 == 0 {
-			db.exec("SYSTEM STOP MERGES stored_observations")
+			db.exec("SYSTEM STOP MERGES stored_records")
+			db.exec("SYSTEM STOP MERGES stored_changes")
 		}
 		for batch := range slices.Chunk(events, 5+random.IntN(30)) {
 			db.load(batch...)
 		}
 		if seed == 1 {
-			db.exec("OPTIMIZE TABLE stored_observations FINAL")
+			db.exec("OPTIMIZE TABLE stored_records FINAL")
 		}
 		if diff := cmp.Diff(want, db.contents()); diff != "" {
 			t.Errorf("seed %d (-in order +shuffled):\n%s", seed, diff)

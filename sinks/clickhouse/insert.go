@@ -2,72 +2,38 @@ package clickhouse
 
 import (
 	"context"
+	"crypto/rand"
 	"fmt"
+	"math"
+	"reflect"
 
 	ch "github.com/ClickHouse/clickhouse-go/v2"
-	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
 
 	"github.com/mergehouse/mergehouse/schemas"
 )
 
-// insertSettings make the reply mean "stored": on every shard, and on most of its
-// replicas. Repeats are harmless here, and the server's own check for them would
-// drop rows that are loaded again after `forget`.
-var insertSettings = ch.Settings{"async_insert": 0, "distributed_foreground_insert": 1, "insert_quorum": "auto", "insert_deduplicate": 0, "optimize_on_insert": 0}
-
-// insertion is one INSERT, which starts with its first rows.
-type insertion struct {
-	conn  driver.Conn
-	table schemas.Table
-	batch driver.Batch
+func insert[Row any](ctx context.Context, s *Store, table *schemas.Table, rows []Row) error {
+	return s.insertValues(ctx, table, valuesOf(rows))
 }
 
-// add appends a block of columns, after it has sent the one before.
-func (in *insertion) add(ctx context.Context, columns []any) (err error) {
-	switch {
-	case columns == nil:
+// insertValues stores rows as one part on each shard, so that a query sees all of them or none.
+func (s *Store) insertValues(ctx context.Context, table *schemas.Table, rows []reflect.Value) error {
+	if len(rows) == 0 {
 		return nil
-	case in.batch == nil:
-		in.batch, err = in.conn.PrepareBatch(ch.Context(ctx, ch.WithSettings(insertSettings)), "INSERT INTO "+in.table.Name+" ("+in.table.ColumnNames()+")")
-	default:
-		err = in.batch.Flush()
 	}
-	if err != nil {
-		return in.failed(err)
+	settings := ch.Settings{
+		// The reply must mean "stored": on every shard, and on most of its replicas.
+		"async_insert": 0, "distributed_foreground_insert": 1, "insert_quorum": "auto", "insert_quorum_parallel": 0,
+		"max_insert_threads": 1, "min_insert_block_size_rows": math.MaxInt32, "min_insert_block_size_bytes": 0,
+		// Repeats are harmless here, and the server's own check for them would drop
+		// rows that are loaded again after `forget`.
+		"insert_deduplication_token": rand.Text(),
+		// FINAL reads a part as it is only if it was merged with itself when it was written.
+		"optimize_on_insert": isFinished(table),
 	}
-	for i, values := range columns {
-		if err := in.batch.Column(i).Append(values); err != nil {
-			return schemaError{fmt.Errorf("table %s does not have the expected columns: %w", in.table.Name, err)}
-		}
+	ctx = ch.Context(ctx, ch.WithSettings(settings), ch.WithExternalTable(attachValues("new_rows", table.Row, rows)))
+	if err := s.conn.Exec(ctx, "INSERT INTO "+table.Name+" ("+columnNames(table.Columns())+") SELECT * FROM new_rows"); err != nil {
+		return fmt.Errorf("insert into %s: %w", table.Name, err)
 	}
 	return nil
-}
-
-func (in *insertion) commit() error {
-	if in.batch == nil {
-		return nil
-	}
-	return in.failed(in.batch.Send())
-}
-
-func (in *insertion) failed(err error) error {
-	if err != nil {
-		err = fmt.Errorf("insert into %s: %w", in.table.Name, err)
-	}
-	return err
-}
-
-func (in *insertion) close() {
-	if in.batch != nil && !in.batch.IsSent() {
-		_ = in.batch.Abort()
-	}
-}
-
-func (s *Store) insert(ctx context.Context, table schemas.Table, columns []any) error {
-	in := &insertion{conn: s.conn, table: table}
-	defer in.close()
-	if err := in.add(ctx, columns); err != nil {
-		return err
-	}
-	return in.commit()
 }

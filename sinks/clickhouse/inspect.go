@@ -23,6 +23,12 @@ func (s *Store) Repos(ctx context.Context) ([]RepoSummary, error) {
 		FROM merges GROUP BY repo ORDER BY repo`)
 }
 
+// Unfolded counts the repositories that have records which their rows may not show yet.
+func (s *Store) Unfolded(ctx context.Context) (repos uint64, err error) {
+	err = s.conn.QueryRow(ctx, "SELECT uniqExactArray(repos) FROM stored_leases FINAL WHERE is_released = 0").Scan(&repos)
+	return repos, s.explain(err)
+}
+
 // DeadLetter is a row of dead_letters, less its payload.
 type DeadLetter struct {
 	ID        string     `ch:"id"`
@@ -87,9 +93,13 @@ type History struct {
 
 // Histories returns that of each repository, which may be given by a former name.
 func (s *Store) Histories(ctx context.Context, repos []string) ([]History, error) {
-	var current []string
-	if err := s.conn.QueryRow(ctx, schemas.CurrentNamesQuery, ch.Named("repos", repos)).Scan(&current); err != nil {
-		return nil, s.explain(err)
+	shown, err := s.shownAs(ctx, repos...)
+	if err != nil {
+		return nil, err
+	}
+	current := make([]string, len(shown))
+	for i, repo := range shown {
+		current[i] = repo.Name
 	}
 	landings, err := selectAll[Landing](ctx, s, "SELECT repo, sha, branch, mainline, count() AS changes FROM landings WHERE repo IN $1 GROUP BY ALL", current)
 	if err != nil {
@@ -112,8 +122,30 @@ func (s *Store) Histories(ctx context.Context, repos []string) ([]History, error
 	return histories, err
 }
 
-func selectAll[Row any](ctx context.Context, s *Store, query string, args ...any) ([]Row, error) {
-	var rows []Row
-	err := s.conn.Select(ctx, &rows, query, args...)
-	return rows, s.explain(err)
+// LoadState is how far a repository's git history is loaded.
+type LoadState struct {
+	// Name is the repository's name today.
+	Name string
+	// Swept says that a scan of the whole history has arrived in full. Otherwise Loaded
+	// names the repositories that have one, and this one if anything of it is stored.
+	Swept  bool
+	Loaded []string
+	// Cursor is the git source's state, or "".
+	Cursor string
+}
+
+// LoadState returns that of a repository, which may be given by a former name.
+func (s *Store) LoadState(ctx context.Context, name string) (state LoadState, err error) {
+	shown, err := s.shownAs(ctx, name)
+	if err != nil {
+		return state, err
+	}
+	state.Name = shown[0].Name
+	err = s.conn.QueryRow(ctx, `SELECT (SELECT count() > 0 FROM stored_records WHERE kind = 'sweep' AND source = 'git' AND repo IN $1) = 1,
+		(SELECT argMax(state, updated_at) FROM stored_cursors WHERE startsWith(key, 'git:') AND repo IN $1)`, gitNames(shown[0])).Scan(&state.Swept, &state.Cursor)
+	if err == nil && !state.Swept {
+		err = s.conn.QueryRow(ctx, `SELECT groupUniqArray(repo) FROM (
+			SELECT repo FROM releases UNION ALL SELECT toString(repo) FROM stored_records WHERE kind = 'sweep' UNION ALL SELECT repo FROM merges WHERE repo = $1 LIMIT 1)`, state.Name).Scan(&state.Loaded)
+	}
+	return state, s.explain(err)
 }

@@ -7,7 +7,6 @@ import (
 
 	"github.com/mergehouse/mergehouse/notes"
 	"github.com/mergehouse/mergehouse/schemas"
-	"github.com/mergehouse/mergehouse/test/rig"
 )
 
 func releasedIn(tags ...string) func(*schemas.Commit) {
@@ -117,56 +116,11 @@ func TestWhichReleasesHaveAChange(t *testing.T) {
 }
 
 func (d database) notes(repo, from, to string) (*notes.Notes, error) {
-	tagging, err := d.Tagging(d.t.Context(), repo)
+	state, err := d.LoadState(d.t.Context(), repo)
 	if err != nil {
 		return nil, err
 	}
-	span, err := tagging.Range(from, to)
-	if err != nil {
-		return nil, err
-	}
-	changes, err := d.Changes(d.t.Context(), span)
-	if err != nil {
-		return nil, err
-	}
-	return span.Compose(changes)
-}
-
-func TestNotesFoldAgainOnlyAfterAChange(t *testing.T) {
-	t.Parallel()
-	const repo = "a/kept"
-	server := rig.ClickHouse(t)
-	db := openDatabase(t, server.DSN)
-	reader := openDatabase(t, server.DSN+"?readonly=2")
-	db.exec("SYSTEM STOP MERGES stored_observations")
-	expectTitle := func(as database, want string) {
-		t.Helper()
-		composed, err := as.notes(repo, "", "v1")
-		if err != nil || composed.Changes != 1 || composed.Sections[0].Entries[0].Title != want {
-			t.Fatalf("got %+v and %v, want one entry: %s", composed, err, want)
-		}
-	}
-	db.load(commit(repo, "01", 1, "One (#1)", releasedIn("v1")), tagEvent(repo, "v1", "01"), schemas.Event{Kind: schemas.KindSweep, Source: schemas.SourceGit, Repo: repo, AsOf: at(1000)})
-	expectTitle(reader, "One")
-	db.expect("SELECT count() FROM snapshot_notes", "0")
-	expectTitle(db, "One")
-
-	// A second command's copy counts once, and another repository's news cost no fold.
-	db.exec("INSERT INTO snapshot_notes SELECT * FROM snapshot_notes")
-	db.load(commit("a/other", "02", 2, "Two (#2)"))
-	expectTitle(db, "One")
-	db.expect("SELECT count() FROM snapshot_notes", "2")
-
-	db.load(pull(repo, schemas.SourceAPI, 2, schemas.Pull{Number: 1, Title: "Edited", MergeSHA: sha("01"), MergedAt: at(1)}))
-	expectTitle(reader, "Edited")
-	expectTitle(db, "Edited")
-	db.expect("SELECT change.title FROM snapshot_notes", "Edited")
-
-	db.exec("SYSTEM START MERGES stored_observations")
-	if err := db.Forget(t.Context(), repo); err != nil {
-		t.Fatal(err)
-	}
-	db.expect("SELECT count() FROM system.parts WHERE table = 'snapshot_notes' AND rows > 0 AND active", "0")
+	return (&notes.Repository{Name: state.Name, Swept: state.Swept, Loaded: state.Loaded}).Notes(d.t.Context(), d, state.Cursor, from, to)
 }
 
 // Through Kafka, events arrive in the order of their scan and no cursor comes with them.

@@ -31,6 +31,7 @@ func OpenLoader(ctx context.Context, dsn string) (*Loader, error) {
 		if err := store.prepare(ctx); err != nil {
 			return errors.New(store.explain(err).Error()) // tried only once, so no longer transient
 		}
+		store.KeepFolding(ctx, Bulk)
 		return nil
 	})}
 	go func() { _ = loader.ready() }()
@@ -62,6 +63,14 @@ func (l *Loader) SaveCursors(ctx context.Context, cursors []pipeline.Cursor) err
 		return err
 	}
 	return l.store.SaveCursors(ctx, cursors)
+}
+
+// Settle is [Store.Settle].
+func (l *Loader) Settle(ctx context.Context) error {
+	if err := l.ready(); err != nil {
+		return err
+	}
+	return l.store.Settle(ctx)
 }
 
 // Close waits for the tables and releases the connections.

@@ -2,7 +2,6 @@ package clickhouse
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -23,17 +22,25 @@ func (s *Store) prepare(ctx context.Context) error {
 	case version > schemas.Version:
 		return schemaError{fmt.Errorf("database %s has schema version %d, and this mergehouse knows only %d: upgrade mergehouse", s.options.Auth.Database, version, schemas.Version)}
 	case version == 0:
-		s.id, err = s.migrate(ctx, 0, "")
+		return s.create(ctx)
+	}
+	engines, err := s.engines(ctx)
+	if err != nil {
 		return err
+	}
+	if s.id, s.sharded = id, engines[schemas.Migrations.Name] == "Distributed"; !s.sharded && s.layout.cluster != "" {
+		return s.notClusteredError()
 	}
 	// Making a lost table again would leave it empty behind cursors that say otherwise.
-	if err := s.checkTables(ctx); err != nil {
-		return err
+	for _, table := range tablesOf(version) {
+		if engines[table] == "" {
+			return schemaError{fmt.Errorf("table %s.%s is missing; %s", s.options.Auth.Database, table, s.rebuildAdvice())}
+		}
 	}
-	if s.id = id; version < schemas.Version {
-		_, err = s.migrate(ctx, version, id)
+	if needsUpgrade(engines) {
+		return s.upgrade(ctx)
 	}
-	return err
+	return nil
 }
 
 func (s *Store) storedVersion(ctx context.Context) (version uint32, id string, err error) {
@@ -41,58 +48,51 @@ func (s *Store) storedVersion(ctx context.Context) (version uint32, id string, e
 	return version, id, err
 }
 
-func (s *Store) checkTables(ctx context.Context) error {
-	var names, engines []string
-	err := s.conn.QueryRow(ctx, "SELECT groupArray(name), groupArray(engine) FROM system.tables WHERE database = currentDatabase()").Scan(&names, &engines)
+// engines returns the engine of each table of the database, by name.
+func (s *Store) engines(ctx context.Context) (engines map[string]string, err error) {
+	err = s.conn.QueryRow(ctx, "SELECT mapFromArrays(groupArray(name), groupArray(engine)) FROM system.tables WHERE database = currentDatabase()").Scan(&engines)
+	return engines, err
+}
+
+// create runs on every server and records the version last, so that it is simply
+// run again if it is interrupted.
+func (s *Store) create(ctx context.Context) error {
+	servers, err := s.servers(ctx)
+	defer closeAll(servers)
+	if err == nil && s.layout.cluster != "" {
+		err = s.checkClusterIsNew(ctx, servers)
+	}
+	if err == nil {
+		err = runSteps(ctx, servers, append(s.layout.tableSteps(), viewSteps()...))
+	}
+	if err == nil {
+		s.id, err = s.newID(ctx, servers)
+	}
 	if err != nil {
 		return err
 	}
-	for _, table := range schemas.Tables {
-		if !slices.Contains(names, table.Name) {
-			return schemaError{fmt.Errorf("table %s.%s is missing; %s", s.options.Auth.Database, table.Name, s.rebuildAdvice())}
-		}
-	}
-	if s.sharded = engines[slices.Index(names, schemas.Observations.Name)] == "Distributed"; !s.sharded && s.layout.Cluster != "" {
-		return s.notClusteredError()
-	}
-	return nil
+	s.sharded = s.layout.cluster != ""
+	return s.recordVersion(ctx)
 }
 
-// migrate runs on every server and records the version last, so that an
-// interrupted migration is simply run again. It returns the database's id.
-func (s *Store) migrate(ctx context.Context, from uint32, id string) (string, error) {
-	servers, err := s.servers(ctx)
-	defer closeAll(servers)
-	if err != nil {
-		return "", err
-	}
-	if from == 0 && s.layout.Cluster != "" {
-		if err := s.checkClusterIsNew(ctx, servers); err != nil {
-			return "", err
-		}
-	}
-	if s.sharded && s.layout.Cluster == "" {
-		return "", schemaError{errors.New("this database needs an upgrade on every server of its cluster: run `mergehouse status` once with them all and cluster=NAME in --clickhouse")}
-	}
-	for _, step := range schemas.Migration(from, s.layout) {
+func runSteps(ctx context.Context, servers []driver.Conn, steps [][]string) error {
+	for _, step := range steps {
 		var group errgroup.Group
-		for _, server := range servers {
-			for _, statement := range step {
+		group.SetLimit(4 * len(servers))
+		for _, statement := range step {
+			for _, server := range servers {
 				group.Go(func() error { return server.Exec(ctx, statement) })
 			}
 		}
 		if err := group.Wait(); err != nil {
-			return "", fmt.Errorf("migrate to schema version %d: %w", schemas.Version, err)
+			return fmt.Errorf("migrate to schema version %d: %w", schemas.Version, err)
 		}
 	}
-	if id == "" {
-		if id, err = s.newID(ctx, servers); err != nil {
-			return "", err
-		}
-	}
-	applied := schemas.Block[schemas.MigrationRow]{Row: schemas.MigrationRow{Version: schemas.Version, DatabaseID: id, AppliedAt: uint32(time.Now().Unix())}}
-	applied.Add()
-	return id, s.insert(ctx, schemas.Migrations, applied.Columns())
+	return nil
+}
+
+func (s *Store) recordVersion(ctx context.Context) error {
+	return insert(ctx, s, schemas.Migrations, []schemas.MigrationRow{{Version: schemas.Version, DatabaseID: s.id, AppliedAt: uint32(time.Now().Unix())}})
 }
 
 // newID comes from the servers' own tables, in any order, so that workers that
@@ -103,7 +103,7 @@ func (s *Store) newID(ctx context.Context, servers []driver.Conn) (string, error
 		// Only a database of the old Ordinary engine gives its tables no UUID.
 		var own uint64
 		err := server.QueryRow(ctx, "SELECT cityHash64(uuid, if(empty(uuid), metadata_modification_time, toDateTime(0))) FROM system.tables WHERE database = currentDatabase() AND name = ?",
-			s.layout.Local(schemas.Migrations)).Scan(&own)
+			s.layout.local(schemas.Migrations.Name)).Scan(&own)
 		if err != nil {
 			return "", err
 		}
@@ -117,7 +117,7 @@ func (s *Store) newID(ctx context.Context, servers []driver.Conn) (string, error
 // that needs no Keeper unless the tables replicate.
 func (s *Store) servers(ctx context.Context) (servers []driver.Conn, err error) {
 	groups := [][]string{s.options.Addr}
-	if s.layout.Cluster != "" {
+	if s.layout.cluster != "" {
 		groups = slices.Collect(slices.Chunk(s.members(), 1))
 	}
 	for _, addresses := range groups {
@@ -133,7 +133,7 @@ func (s *Store) servers(ctx context.Context) (servers []driver.Conn, err error) 
 			return servers, err
 		}
 	}
-	if s.layout.Cluster == "" {
+	if s.layout.cluster == "" {
 		return servers, nil
 	}
 	return servers, s.learnCluster(ctx, servers[0])

@@ -1,6 +1,7 @@
 package clickhouse_test
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
@@ -57,7 +58,8 @@ func parse(t *testing.T, events ...schemas.Event) []schemas.Record {
 
 func (d database) write(records []schemas.Record) {
 	d.t.Helper()
-	if err := d.Write(d.t.Context(), records); err != nil {
+	err := pipeline.Retry(d.t.Context(), "test", time.Minute, func() error { return errors.Join(d.Write(d.t.Context(), records), d.Fold(d.t.Context())) })
+	if err != nil {
 		d.t.Fatal(err)
 	}
 }
@@ -92,12 +94,14 @@ func (d database) expect(query string, want ...string) {
 	}
 }
 
-// contents returns every row of every view.
+// contents returns every row of every view, less what tells how they came about.
 func (d database) contents() map[string][]string {
 	d.t.Helper()
 	contents := map[string][]string{}
 	for _, view := range schemas.Views {
-		contents[view.Name] = d.rows("SELECT * EXCEPT refused_at FROM " + view.Name)
+		if view.Name != "removed_changes" {
+			contents[view.Name] = d.rows("SELECT * EXCEPT (refused_at, updated_at) FROM " + view.Name)
+		}
 	}
 	return contents
 }

@@ -1,5 +1,5 @@
-// Package clickhouse stores records and cursors in ClickHouse, and answers the
-// questions that the commands ask of them.
+// Package clickhouse stores records and cursors in ClickHouse, keeps the finished
+// tables equal to their fold, and answers the questions that the commands ask.
 package clickhouse
 
 import (
@@ -13,8 +13,6 @@ import (
 
 	ch "github.com/ClickHouse/clickhouse-go/v2"
 	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
-
-	"github.com/mergehouse/mergehouse/schemas"
 )
 
 // DefaultDatabase holds the tables unless the DSN names another database.
@@ -24,13 +22,14 @@ const DefaultDatabase = "mergehouse"
 type Store struct {
 	conn    driver.Conn
 	options *ch.Options
-	layout  schemas.Layout
+	layout  layout
 	id      string
 	// sharded is what the tables are; layout is what the DSN asks for.
 	sharded bool
 
 	writing sync.Mutex
-	rows    schemas.Rows
+	leases  *leases
+	folder  *folder
 }
 
 // longRead replaces the client's five minutes, which limit a whole result and not one read.
@@ -46,9 +45,9 @@ func QueryOptions(dsn string) (*ch.Options, error) {
 }
 
 // parseDSN never quotes the password in an error.
-func parseDSN(dsn string) (options *ch.Options, layout schemas.Layout, err error) {
+func parseDSN(dsn string) (options *ch.Options, spread layout, err error) {
 	if options, err = ch.ParseDSN(dsn); err != nil || len(options.Addr) == 0 {
-		return nil, layout, errors.New("the ClickHouse DSN is not like clickhouse://user:password@host:9000/database (percent-encode special characters in the password)")
+		return nil, spread, errors.New("the ClickHouse DSN is not like clickhouse://user:password@host:9000/database (percent-encode special characters in the password)")
 	}
 	if options.Auth.Database == "" {
 		options.Auth.Database = DefaultDatabase
@@ -60,10 +59,10 @@ func parseDSN(dsn string) (options *ch.Options, layout schemas.Layout, err error
 		options.Compression = &ch.Compression{Method: ch.CompressionLZ4}
 	}
 	if cluster, found := options.Settings["cluster"]; found {
-		layout.Cluster = fmt.Sprint(cluster)
+		spread.cluster = fmt.Sprint(cluster)
 		delete(options.Settings, "cluster")
 	}
-	return options, layout, nil
+	return options, spread, nil
 }
 
 // Open connects, and creates or migrates the tables if they need it. The DSN's
@@ -81,12 +80,14 @@ func Open(ctx context.Context, dsn string) (*Store, error) {
 }
 
 func dial(dsn string) (*Store, error) {
-	options, layout, err := parseDSN(dsn)
+	options, spread, err := parseDSN(dsn)
 	if err != nil {
 		return nil, err
 	}
 	conn, err := ch.Open(options)
-	return &Store{conn: conn, options: options, layout: layout}, err
+	store := &Store{conn: conn, options: options, layout: spread}
+	store.leases, store.folder = newLeases(store), newFolder(store)
+	return store, err
 }
 
 // connect opens a connection of its own for long work: DDL, or reading a whole table.
@@ -103,5 +104,9 @@ func (s *Store) ID() string { return s.id }
 // Conn is the connection, for queries on the views.
 func (s *Store) Conn() driver.Conn { return s.conn }
 
-// Close releases the connections.
-func (s *Store) Close() { _ = s.conn.Close() }
+// Close releases the connections. What is not folded by then is left to a later writer.
+func (s *Store) Close() {
+	s.folder.stop()
+	s.leases.stop()
+	_ = s.conn.Close()
+}

@@ -42,7 +42,6 @@ func TestWorkersMigrateTogether(t *testing.T) {
 	if want := db.ID(); want == "" || !cmp.Equal(ids, []string{want, want, want, want}) {
 		t.Errorf("ids %q, want all %q", ids, want)
 	}
-	db.expect("SELECT table, name FROM system.columns WHERE database = 'mergehouse' AND comment = '' AND table != 'snapshot_refresher' AND table NOT LIKE 'fold\\\\_%'")
 }
 
 func TestWrongDatabasesAreRefused(t *testing.T) {
@@ -59,9 +58,9 @@ func TestWrongDatabasesAreRefused(t *testing.T) {
 	stopsWith(t, open(server.DSN+"/newer"), "upgrade mergehouse")
 
 	dropped := openDatabase(t, server.DSN+"/dropped")
-	dropped.exec("DROP TABLE stored_observations SETTINGS check_table_dependencies = 0")
+	dropped.exec("DROP TABLE stored_records SETTINGS check_table_dependencies = 0")
 	stopsWith(t, dropped.Write(t.Context(), records), "DROP DATABASE dropped")
-	stopsWith(t, open(server.DSN+"/dropped"), "stored_observations is missing")
+	stopsWith(t, open(server.DSN+"/dropped"), "stored_records is missing")
 
 	wiped := openDatabase(t, server.DSN+"/wiped")
 	dropped.exec("DROP DATABASE wiped SYNC")
@@ -141,9 +140,6 @@ func TestForget(t *testing.T) {
 	if err := db.SaveCursors(t.Context(), cursors); err != nil {
 		t.Fatal(err)
 	}
-	if err := db.RefreshSnapshot(t.Context()); err != nil {
-		t.Fatal(err)
-	}
 	others := db.rows("SELECT * FROM merges WHERE repo NOT IN ('new/x', 'new/y')")
 	for _, repo := range []string{"new/x", "new/y", "it's/\\absent"} {
 		if err := db.Forget(t.Context(), repo); err != nil {
@@ -151,9 +147,11 @@ func TestForget(t *testing.T) {
 		}
 	}
 	db.expect("SELECT * FROM merges", others...)
-	for _, table := range append([]schemas.Table{{Name: schemas.SnapshotTable}}, schemas.RepoTables...) {
+	for _, table := range schemas.SourceTables {
 		db.expect("SELECT repo FROM " + table.Name + " WHERE repo LIKE '%/x' OR repo = 'new/y'")
 	}
+	db.expect("SELECT title FROM stored_changes WHERE (repo LIKE '%/x' OR repo = 'new/y') AND (title != '' OR NOT is_removed)")
+	db.expect("SELECT repo FROM removed_changes", "new/x", "new/x", "new/y")
 	if left, err := db.Cursors(t.Context()); err != nil || !cmp.Equal(left, cursors[2:]) {
 		t.Errorf("cursors %v, %v", left, err)
 	}

@@ -1,122 +1,145 @@
 package clickhouse
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
+	"strings"
 
 	ch "github.com/ClickHouse/clickhouse-go/v2"
 
 	"github.com/mergehouse/mergehouse/pipeline"
+	"github.com/mergehouse/mergehouse/pipeline/fold"
 	"github.com/mergehouse/mergehouse/schemas"
 )
 
-// storedName is a name and id under which rows were stored.
-type storedName struct {
-	Repo string `ch:"repo"`
-	ID   uint64 `ch:"id"`
-}
-
-// namesOf returns all that a repository's rows are stored under, former names included.
-func (s *Store) namesOf(ctx context.Context, repo string) ([]storedName, error) {
-	var names []storedName
-	err := s.conn.Select(ctx, &names, schemas.StoredNamesQuery, ch.Named("repo", repo))
-	return names, s.explain(err)
-}
-
 // StoredEvents calls visit with every stored commit, pull request and text, of one
-// repository or, for "", of all. Each is rebuilt from its raw text.
+// repository or, for "", of all. Storing one again replaces its record.
 func (s *Store) StoredEvents(ctx context.Context, repo string, visit func(schemas.Event) error) error {
-	names, err := s.namesOf(ctx, repo)
-	if err != nil {
-		return err
-	}
-	query := "SELECT " + schemas.Observations.ColumnNames() + " FROM " + schemas.Observations.Name + " FINAL WHERE part = 0 AND NOT retracted"
-	var args []any
+	records := read{query: selectRecords + " WHERE kind IN ('commit', 'pull', 'text')"}
 	if repo != "" {
-		query, args = query+" AND "+matchesNames(schemas.Observations), nameArguments(names)
+		shown, err := s.shownAs(ctx, repo)
+		if err != nil {
+			return err
+		}
+		records.query, records.args = records.query+" AND "+belongsTo(schemas.Records), membersOf(shown[0])
 	}
+	// Its own connection, since the read lasts as long as the writes that it feeds.
 	conn, err := s.connect(s.options.Auth.Database, s.options.Addr...)
 	if err != nil {
 		return err
 	}
 	defer conn.Close()
-	// Small blocks keep memory level however long the messages are.
-	rows, err := conn.Query(ch.Context(ctx, ch.WithSettings(ch.Settings{"max_block_size": 4096})), query, args...)
-	if err != nil {
-		return s.explain(err)
-	}
-	defer rows.Close()
-	var row schemas.Observation
-	fields := schemas.FieldPointers(&row)
-	for rows.Next() {
-		if err := rows.Scan(fields...); err != nil {
-			return err
+	var visited error
+	err = (&Store{conn: conn, options: s.options}).eachRecord(ctx, records, func(_ uint64, record *schemas.Record) error {
+		event := record.Event
+		if event.NamedAt = schemas.NotNamed; event.Commit != nil {
+			event.Commit.Revised = true
 		}
-		event, err := row.Event()
-		if err == nil {
-			err = visit(event)
+		if !event.Retracted {
+			visited = visit(event)
 		}
-		if err != nil {
-			return err
-		}
-	}
-	return s.explain(rows.Err())
+		return visited
+	})
+	return cmp.Or(visited, s.explain(err))
 }
 
-// matchesNames is the condition for a table's rows that are stored under nameArguments.
-func matchesNames(table schemas.Table) string {
-	if table.Name == schemas.Observations.Name || table.Name == schemas.Names.Name {
+// belongsTo is the condition for a table's rows that are stored under [membersOf].
+func belongsTo(table *schemas.Table) string {
+	if table.Has("repo_id") {
 		return "repo IN $1 AND concat(repo, '#', toString(repo_id)) IN $2"
 	}
 	return "repo IN $1 AND concat(repo, '#0') IN $2"
 }
 
-func nameArguments(names []storedName) []any {
-	repos, pairs := []string{}, []string{}
-	for _, name := range names {
-		repos, pairs = append(repos, name.Repo), append(pairs, name.Repo+"#"+strconv.FormatUint(name.ID, 10))
+func membersOf(repo fold.Repo) []any {
+	names, pairs := []string{}, []string{}
+	for _, member := range repo.Family.Members(repo.Name) {
+		names, pairs = append(names, member.Repo), append(pairs, fmt.Sprint(member.Repo, "#", member.RepoID))
 	}
-	return []any{repos, pairs}
+	return []any{names, pairs}
 }
 
 // Names returns the names that a repository has rows under: none if it is not loaded.
-func (s *Store) Names(ctx context.Context, repo string) ([]string, error) {
-	stored, err := s.namesOf(ctx, repo)
-	var names []string
-	for _, name := range stored {
-		names = append(names, name.Repo)
+func (s *Store) Names(ctx context.Context, repo string) (names []string, err error) {
+	shown, err := s.shownAs(ctx, repo)
+	if err != nil {
+		return nil, err
 	}
-	slices.Sort(names)
-	return slices.Compact(names), err
+	// Finished rows alone are what an interrupted `forget` may leave.
+	queries := []string{"SELECT repo FROM merges WHERE repo = $3 LIMIT 1"}
+	for _, table := range schemas.SourceTables {
+		queries = append(queries, "SELECT DISTINCT toString(repo) FROM "+table.Name+" WHERE "+belongsTo(table))
+	}
+	err = s.conn.QueryRow(ctx, "SELECT arraySort(groupUniqArray(repo)) FROM ("+strings.Join(queries, " UNION ALL ")+")", append(membersOf(shown[0]), shown[0].Name)...).Scan(&names)
+	return names, s.explain(err)
 }
 
-// Forget removes a repository's rows, raw text and cursors, under its former names too.
-func (s *Store) Forget(ctx context.Context, repo string) error {
-	names, err := s.namesOf(ctx, repo)
+// AllNames returns every name that has records or changes.
+func (s *Store) AllNames(ctx context.Context) (names []string, err error) {
+	err = s.conn.QueryRow(ctx, "SELECT arraySort(groupArray(repo)) FROM (SELECT toString(repo) AS repo FROM stored_records UNION DISTINCT SELECT repo FROM merges)").Scan(&names)
+	return names, s.explain(err)
+}
+
+// Forget removes a repository's rows, raw text and cursors, under its former names
+// too. Only its name and the ids of its changes stay, in removed_changes.
+func (s *Store) Forget(ctx context.Context, name string) error {
+	shown, err := s.shownAs(ctx, name)
 	if err != nil {
 		return err
+	}
+	repo := shown[0]
+	deleteFrom := func(tables []*schemas.Table, condition func(*schemas.Table) string, args ...any) error {
+		for _, table := range tables {
+			if err := s.delete(ctx, table, condition(table), args...); err != nil {
+				return err
+			}
+		}
+		return nil
 	}
 	if err := s.delete(ctx, schemas.Cursors, "repo = '' AND startsWith(key, $1)", pipeline.FileCursor); err != nil {
 		return err
 	}
-	for _, table := range schemas.RepoTables {
-		if err := s.delete(ctx, table, matchesNames(table), nameArguments(names)...); err != nil {
-			return err
-		}
-	}
-	if err := s.execEverywhere(ctx, "TRUNCATE TABLE "+schemas.NotesTable+" SYNC"); err != nil {
+	// The names go last, since the fold needs them to find the rows that it must remove.
+	last := len(schemas.SourceTables) - 1
+	if err := s.refoldAfter(ctx, repo.Family, func() error { return deleteFrom(schemas.SourceTables[:last], belongsTo, membersOf(repo)...) }); err != nil {
 		return err
 	}
-	return s.RefreshSnapshot(ctx)
+	return s.refoldAfter(ctx, repo.Family, func() error {
+		// Under each tombstone lies the row that it replaced, until a merge.
+		isNoTombstone := func(*schemas.Table) string { return "repo IN $1 AND NOT is_removed" }
+		if err := deleteFrom(schemas.FinishedTables, isNoTombstone, formerlyShown(repo)); err != nil {
+			return err
+		}
+		return deleteFrom(schemas.SourceTables[last:], belongsTo, membersOf(repo)...)
+	})
+}
+
+// formerlyShown returns a repository's name, and those of its family that no other repository shows under.
+func formerlyShown(repo fold.Repo) []string {
+	shown := repo.Family.Shown()
+	return slices.DeleteFunc(repo.Family.EverShown(), func(name string) bool { return name != repo.Name && slices.Contains(shown, name) })
+}
+
+// refoldAfter folds a family from scratch after a change that is no Write.
+func (s *Store) refoldAfter(ctx context.Context, family *fold.Family, change func() error) error {
+	mark, err := s.leases.take(ctx, family.Names, false)
+	if err != nil {
+		return s.explain(err)
+	}
+	if err := change(); err != nil {
+		return err
+	}
+	s.folder.noteWhole(mark.ID, family.Names)
+	return s.Fold(ctx)
 }
 
 // DropDeadLetters removes the dead letters with these ids.
 func (s *Store) DropDeadLetters(ctx context.Context, ids []string) error {
 	for some := range slices.Chunk(ids, 5000) { // to stay under max_query_size
-		if err := s.delete(ctx, schemas.Refusals, "id IN $1", some); err != nil {
+		if err := s.delete(ctx, schemas.DeadLetters, "id IN $1", some); err != nil {
 			return err
 		}
 	}
@@ -124,13 +147,13 @@ func (s *Store) DropDeadLetters(ctx context.Context, ids []string) error {
 }
 
 // delete rewrites the table without the rows. A lightweight DELETE would leave their text on disk.
-func (s *Store) delete(ctx context.Context, table schemas.Table, condition string, args ...any) error {
+func (s *Store) delete(ctx context.Context, table *schemas.Table, condition string, args ...any) error {
 	ctx = ch.Context(ctx, ch.WithSettings(ch.Settings{"mutations_sync": 2}))
-	return s.execEverywhere(ctx, fmt.Sprintf("ALTER TABLE %s DELETE WHERE %s", s.layout.Local(table), condition), args...)
+	return s.execEverywhere(ctx, fmt.Sprintf("ALTER TABLE %s DELETE WHERE %s", s.layout.local(table.Name), condition), args...)
 }
 
 func (s *Store) execEverywhere(ctx context.Context, statement string, args ...any) error {
-	if s.sharded && s.layout.Cluster == "" {
+	if s.sharded && s.layout.cluster == "" {
 		return errors.New("this database is spread over a cluster: list all its servers and cluster=NAME in --clickhouse")
 	}
 	servers, err := s.servers(ctx)

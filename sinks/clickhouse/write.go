@@ -3,7 +3,6 @@ package clickhouse
 import (
 	"context"
 	"fmt"
-	"slices"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -12,27 +11,26 @@ import (
 	"github.com/mergehouse/mergehouse/schemas"
 )
 
-// blockRecords is how many records are encoded at a time. Small blocks reuse the
-// client's buffers while they are in cache; the server joins them into one part.
-const blockRecords = 1024
-
-// Write stores records, and returns nil once they are on the server's disk.
+// Write stores records, and returns nil once they are on the server's disk, with a
+// lease that says their repositories have yet to be folded. [Store.Fold] does that,
+// or any later writer if this one dies.
 func (s *Store) Write(ctx context.Context, records []schemas.Record) error {
-	records = slices.Clone(records) // a write that is given up may go on reading them
-	return s.WriteRows(ctx, len(records), func(rows *schemas.Rows, i int) { rows.Add(&records[i]) })
-}
-
-// WriteRows is Write for the rows that add gives for each i below count. It may
-// still call add after ctx has ended.
-func (s *Store) WriteRows(ctx context.Context, count int, add func(rows *schemas.Rows, i int)) error {
-	// The client can block on a stalled server for ever, whatever ctx says. A write
-	// that is given up keeps the lock.
-	result := make(chan error, 1)
-	go func() {
+	if err := s.folder.failure(); err != nil {
+		return err
+	}
+	rows := rowsOf(records)
+	return s.abandonable(ctx, func() error {
 		s.writing.Lock()
 		defer s.writing.Unlock()
-		result <- s.write(ctx, count, add)
-	}()
+		return s.write(ctx, rows)
+	})
+}
+
+// abandonable returns when work does or ctx ends. The client can block on a stalled
+// server for ever, whatever ctx says. Work that is given up keeps its locks.
+func (s *Store) abandonable(ctx context.Context, work func() error) error {
+	result := make(chan error, 1)
+	go func() { result <- work() }()
 	select {
 	case err := <-result:
 		return s.explain(err)
@@ -41,32 +39,35 @@ func (s *Store) WriteRows(ctx context.Context, count int, add func(rows *schemas
 	}
 }
 
-func (s *Store) write(ctx context.Context, count int, add func(*schemas.Rows, int)) error {
-	rows := &s.rows
-	defer rows.Reset()
+func (s *Store) write(ctx context.Context, rows *sourceRows) error {
 	var group errgroup.Group
 	group.Go(func() error { return s.checkID(ctx) })
-	observations := &insertion{conn: s.conn, table: schemas.Observations}
-	defer observations.close()
-	for i := range count {
-		if add(rows, i); rows.Observations.Len() < blockRecords && i < count-1 {
-			continue
-		}
-		if err := observations.add(ctx, rows.Observations.Columns()); err != nil {
+	var mark lease
+	if repos := rows.repos(); len(repos) > 0 {
+		group.Go(func() (err error) {
+			mark, err = s.leases.take(ctx, repos, false)
 			return err
-		}
-		rows.Observations.Reset()
+		})
 	}
-	group.Go(observations.commit)
-	group.Go(func() error { return s.insert(ctx, schemas.Names, rows.Names.Columns()) })
-	group.Go(func() error { return s.insert(ctx, schemas.Refusals, rows.Refusals.Columns()) })
-	if err := group.Wait(); err != nil {
+	err := group.Wait()
+	if mark.ID != 0 {
+		// Even an insert that fails may have been stored.
+		defer s.folder.note(mark, rows)
+	}
+	if err != nil {
 		return err
 	}
-	// A tag tells `notes` that its commits are there, and a sweep voids the old
-	// rows, so both wait for the observations.
-	group.Go(func() error { return s.insert(ctx, schemas.Tags, rows.Tags.Columns()) })
-	group.Go(func() error { return s.insert(ctx, schemas.Sweeps, rows.Sweeps.Columns()) })
+	if err := s.insertRows(ctx, rows); err != nil || mark.ID == 0 {
+		return err
+	}
+	return s.leases.check(mark)
+}
+
+func (s *Store) insertRows(ctx context.Context, rows *sourceRows) error {
+	var group errgroup.Group
+	group.Go(func() error { return insert(ctx, s, schemas.Records, rows.records) })
+	group.Go(func() error { return insert(ctx, s, schemas.Names, rows.names) })
+	group.Go(func() error { return insert(ctx, s, schemas.DeadLetters, rows.deadLetters) })
 	return group.Wait()
 }
 
@@ -83,7 +84,7 @@ func (s *Store) checkID(ctx context.Context) error {
 // Cursors implements [pipeline.CursorStore].
 func (s *Store) Cursors(ctx context.Context) ([]pipeline.Cursor, error) {
 	var rows []schemas.CursorRow
-	if err := s.conn.Select(ctx, &rows, "SELECT "+schemas.Cursors.ColumnNames()+" FROM "+schemas.Cursors.Name+" FINAL ORDER BY key"); err != nil {
+	if err := s.conn.Select(ctx, &rows, "SELECT "+columnNames(schemas.Cursors.Columns())+" FROM "+schemas.Cursors.Name+" FINAL ORDER BY key"); err != nil {
 		return nil, s.explain(err)
 	}
 	cursors := make([]pipeline.Cursor, len(rows))
@@ -95,10 +96,9 @@ func (s *Store) Cursors(ctx context.Context) ([]pipeline.Cursor, error) {
 
 // SaveCursors implements [pipeline.CursorStore].
 func (s *Store) SaveCursors(ctx context.Context, cursors []pipeline.Cursor) error {
-	var block schemas.Block[schemas.CursorRow]
-	for _, cursor := range cursors {
-		block.Row = schemas.CursorRow{Key: cursor.Key, Repo: cursor.Repo, Position: cursor.Position, State: cursor.State, UpdatedAt: uint64(cursor.UpdatedAt.UnixMicro())}
-		block.Add()
+	rows := make([]schemas.CursorRow, len(cursors))
+	for i, cursor := range cursors {
+		rows[i] = schemas.CursorRow{Key: cursor.Key, Repo: cursor.Repo, Position: cursor.Position, State: cursor.State, UpdatedAt: uint64(cursor.UpdatedAt.UnixMicro())}
 	}
-	return s.explain(s.insert(ctx, schemas.Cursors, block.Columns()))
+	return s.explain(insert(ctx, s, schemas.Cursors, rows))
 }

@@ -51,8 +51,8 @@ func contents(t *testing.T, server *rig.ClickHouseServer, names []string) map[st
 	t.Helper()
 	views := map[string][]string{}
 	for _, name := range names {
-		// A dead letter's time is that of its load.
-		rows := sql(t, server.HTTP, "SELECT * EXCEPT refused_at FROM mergehouse."+name)
+		// These are the times of the load.
+		rows := sql(t, server.HTTP, "SELECT * EXCEPT (refused_at, updated_at, removed_at) FROM mergehouse."+name)
 		views[name] = slices.Sorted(strings.Lines(rows + "\n"))
 	}
 	return views

@@ -68,7 +68,7 @@ func TestGrafanaUserOnlyReadsTheTables(t *testing.T) {
 		"SELECT * FROM remote('" + site.Listener.Addr().String() + "', system.one)": "ACCESS_DENIED",
 		"SELECT * FROM default.private":                                             "ACCESS_DENIED",
 		"SELECT * FROM system.users":                                                "ACCESS_DENIED",
-		"INSERT INTO stored_sweeps VALUES ('example/project', 1)":                   "ACCESS_DENIED",
+		"INSERT INTO stored_names VALUES ('example/project', 1, 1)":                 "ACCESS_DENIED",
 		"DROP VIEW merges":               "ACCESS_DENIED",
 		"SELECT 1 SETTINGS readonly = 0": "READONLY",
 		"SELECT 1 FORMAT Template SETTINGS format_template_row = '" + file + "'": "READONLY",

@@ -34,7 +34,7 @@ func TestShardDown(t *testing.T) {
 	first, rest, _ := strings.Cut(string(lines), "\n")
 	fmt.Fprintln(input, first)
 	eventually(t, func() error {
-		_, err := trySQL(pair[0].HTTP, "SELECT throwIf(count() = 0) FROM mergehouse.stored_observations")
+		_, err := trySQL(pair[0].HTTP, "SELECT throwIf(count() = 0) FROM mergehouse.stored_records")
 		return err
 	})
 

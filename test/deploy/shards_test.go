@@ -57,7 +57,7 @@ func TestTwoShardsAnswerAsOneServer(t *testing.T) {
 		return want
 	}
 	storedRepos := func(t *testing.T, shard int) string {
-		return sql(t, pair[shard].HTTP, "SELECT arrayStringConcat(arraySort(groupUniqArray(repo)), ' ') FROM mergehouse.stored_observations_local")
+		return sql(t, pair[shard].HTTP, "SELECT arrayStringConcat(arraySort(groupUniqArray(repo)), ' ') FROM mergehouse.stored_records_local")
 	}
 
 	step(t, "every view, after a load and a repeat", func(t *testing.T) {
@@ -66,14 +66,16 @@ func TestTwoShardsAnswerAsOneServer(t *testing.T) {
 		both(t, 3, "backfill", events, broken)
 		// The shards alone get the repeat, and keep both copies.
 		for _, server := range pair {
-			sql(t, server.HTTP, "SYSTEM STOP MERGES mergehouse.stored_observations_local")
-			defer sql(t, server.HTTP, "SYSTEM START MERGES mergehouse.stored_observations_local")
+			sql(t, server.HTTP, "SYSTEM STOP MERGES mergehouse.stored_records_local")
+			defer sql(t, server.HTTP, "SYSTEM START MERGES mergehouse.stored_records_local")
 		}
 		rig.MustRun(t, "backfill", "--full", events, "--clickhouse", pair.dsn(t, "mergehouse", 1, 0))
 
 		var names []string
 		for _, view := range schemas.Views {
-			names = append(names, view.Name)
+			if view.Name != "removed_changes" {
+				names = append(names, view.Name)
+			}
 		}
 		views := compare(t, 0, names...)
 		for name, rows := range views {
@@ -95,13 +97,16 @@ func TestTwoShardsAnswerAsOneServer(t *testing.T) {
 			t.Fatalf("got %q, and one server gives %q", got, want)
 		}
 	})
-	step(t, "the boards' snapshot", func(t *testing.T) {
+	step(t, "the report and a fold from scratch", func(t *testing.T) {
 		both(t, 0, "report", "--out", filepath.Join(t.TempDir(), "report.html"))
-		const changes = schemas.SnapshotTable + " WHERE kind != 'receipt'"
-		for shard := range pair {
-			if rows := compare(t, shard, changes)[changes]; len(rows) < 900 {
-				t.Fatalf("the snapshot has only %d rows", len(rows))
-			}
+		both(t, 0, "verify", "--fold")
+	})
+	step(t, "one more merge, and then a rename across the shards", func(t *testing.T) {
+		later := pair.nameOn(t, 0, "example/later")
+		both(t, 0, "backfill", eventFile(t, []schemas.Event{{Kind: schemas.KindPull, Source: schemas.SourceAPI, Repo: right, Pull: &schemas.Pull{Number: 1 << 20, Title: "Revert #20"}}}))
+		both(t, 0, "backfill", eventFile(t, []schemas.Event{{Kind: schemas.KindName, Source: schemas.SourceAPI, Repo: later, RepoID: 77, AsOf: time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)}}))
+		if rows := compare(t, 1, "merges", "lineage", "removed_changes"); len(rows["merges"]) != 901 || len(rows["removed_changes"]) != 200 {
+			t.Fatalf("%d changes, and %d removed", len(rows["merges"]), len(rows["removed_changes"]))
 		}
 	})
 	step(t, "status", func(t *testing.T) {
@@ -113,7 +118,7 @@ func TestTwoShardsAnswerAsOneServer(t *testing.T) {
 		var want, got status
 		must(t, json.Unmarshal([]byte(rig.MustRun(t, "status", "--json", "--clickhouse", single.DSN)), &want))
 		must(t, json.Unmarshal([]byte(rig.MustRun(t, "status", "--json", "--clickhouse", pair.dsn(t, "mergehouse", 1, 0))), &got))
-		if difference := cmp.Diff(want, got); difference != "" || len(got.Repos) != 3 || len(got.Cursors) != 2 || got.DeadLetters != 1 {
+		if difference := cmp.Diff(want, got); difference != "" || len(got.Repos) != 3 || len(got.Cursors) != 4 || got.DeadLetters != 1 {
 			t.Fatalf("status is %+v\n%s", got, difference)
 		}
 	})
@@ -121,7 +126,7 @@ func TestTwoShardsAnswerAsOneServer(t *testing.T) {
 		config := filepath.Join(t.TempDir(), "mergehouse.yml")
 		must(t, os.WriteFile(config, []byte("parser:\n  companies:\n    example.com: Example Corp\n"), 0o600))
 		both(t, 0, "reparse", newName, "--config", config)
-		if rows := compare(t, 1, "merges")["merges"]; len(rows) != 900 || !strings.Contains(strings.Join(rows, ""), "\tExample Corp\t") {
+		if rows := compare(t, 1, "merges")["merges"]; len(rows) != 901 || !strings.Contains(strings.Join(rows, ""), "\tExample Corp\t") {
 			t.Fatalf("merges has %d rows, or lacks the new company", len(rows))
 		}
 	})

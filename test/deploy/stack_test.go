@@ -109,10 +109,12 @@ func (h *host) grafanaLogin(t *testing.T, grafana service) string {
 func awaitDemo(t *testing.T, h *host, dsn string) {
 	demo, err := os.ReadFile(h.demo)
 	must(t, err)
-	// The stored rows are far cheaper to poll than the view.
 	events := strings.Count(string(demo), `"kind":"commit"`) + strings.Count(string(demo), `"kind":"pull"`)
 	eventually(t, func() error {
-		_, err := trySQL(h.clickhouse.HTTP, fmt.Sprintf("SELECT throwIf(count() < %d) FROM mergehouse.stored_observations FINAL", events))
+		_, err := trySQL(h.clickhouse.HTTP, fmt.Sprintf("SELECT throwIf(count() < %d) FROM mergehouse.stored_records FINAL WHERE kind IN ('commit', 'pull')", events))
+		if err == nil {
+			_, err = trySQL(h.clickhouse.HTTP, "SELECT throwIf(count() > 0) FROM mergehouse.stored_leases FINAL WHERE is_released = 0")
+		}
 		return err
 	})
 	if got := rig.MustRun(t, "query", "--clickhouse", dsn, "--format", "tsv", "SELECT count() AS changes FROM merges"); !strings.HasSuffix("\n"+got, "\n"+demoChanges+"\n") {

@@ -16,9 +16,9 @@ import (
 )
 
 // views are compared in every column but those that tell when a load ran.
-var views = []string{"merges", "merge_refs", "merge_commands", "merge_files", "landings", "batches", "releases", "dead_letters"}
+var views = []string{"merges", "merge_refs", "merge_commands", "merge_files", "landings", "batches", "releases", "dead_letters", "reverts", "backports", "lineage"}
 
-const rowText = `toString(tuple(* EXCEPT refused_at))`
+const rowText = `toString(tuple(* EXCEPT (refused_at, updated_at)))`
 
 func ask(server *rig.ClickHouseServer, sql string) (string, error) {
 	reply, err := http.Post(server.HTTP, "text/plain", strings.NewReader(sql))

@@ -20,14 +20,14 @@ type door struct {
 	trap  atomic.Pointer[trap]
 }
 
-// handOver recognises a request by its first bytes and by those sent before them.
+// handOver recognises a request by its first bytes.
 type handOver struct {
 	name    string
-	matches func(previous, chunk []byte) bool
+	matches func(chunk []byte) bool
 }
 
 func kafkaRequest(name string, apiKey uint16, holding string) handOver {
-	return handOver{name, func(_, chunk []byte) bool {
+	return handOver{name, func(chunk []byte) bool {
 		const clientID = "\x00\x0amergehouse" // follows the size, key, version and serial number
 		return len(chunk) > 12 && binary.BigEndian.Uint16(chunk[4:]) == apiKey &&
 			bytes.HasPrefix(chunk[12:], []byte(clientID)) && bytes.Contains(chunk[:min(len(chunk), 100)], []byte(holding))
@@ -37,15 +37,13 @@ func kafkaRequest(name string, apiKey uint16, holding string) handOver {
 func publishing(topic string) handOver { return kafkaRequest("publishing "+topic, 0, "."+topic) }
 
 func sending(text string) handOver {
-	return handOver{"sending " + text, func(_, chunk []byte) bool { return bytes.Contains(chunk, []byte(text)) }}
+	return handOver{"sending " + text, func(chunk []byte) bool { return bytes.Contains(chunk, []byte(text)) }}
 }
 
 var (
 	committing = kafkaRequest("committing", 8, "")
-	// The rows follow the statement, once the server has described the columns.
-	inserting = handOver{"inserting", func(previous, chunk []byte) bool {
-		return bytes.Contains(previous, []byte("INSERT INTO")) && len(chunk) > 1000
-	}}
+	inserting  = handOver{"inserting", sending("INSERT INTO stored_records").matches}
+	folding    = handOver{"folding", sending("INSERT INTO stored_changes").matches}
 )
 
 // moment says how far a hand-over gets.
@@ -75,7 +73,6 @@ type trapToxic struct {
 func init() { toxics.Register("trap", new(trapToxic)) }
 
 func (x *trapToxic) Pipe(stub *toxics.ToxicStub) {
-	var previous []byte
 	culprit, spoiled := false, false
 	for {
 		select {
@@ -89,7 +86,7 @@ func (x *trapToxic) Pipe(stub *toxics.ToxicStub) {
 			trap, data := x.door.trap.Load(), chunk.Data
 			switch {
 			case trap == nil || culprit && trap.moment == after:
-			case x.requests && trap.matches(previous, data) && trap.sprung.CompareAndSwap(false, true):
+			case x.requests && trap.matches(data) && trap.sprung.CompareAndSwap(false, true):
 				culprit = true
 				if trap.moment == midway {
 					chunk.Data = data[:len(data)/2]
@@ -100,7 +97,7 @@ func (x *trapToxic) Pipe(stub *toxics.ToxicStub) {
 				spoiled = true
 				trap.answered.CompareAndSwap(false, !x.requests)
 			}
-			if previous = data; !spoiled {
+			if !spoiled {
 				stub.Output <- chunk
 			}
 		}

@@ -29,6 +29,7 @@ func groups() [][]scenario {
 		crashes("source", publishing("events"), publishing("cursors")),
 		crashes("parse", publishing("records"), committing),
 		crashes("sink", inserting, committing),
+		append(crashes("sink", folding), scenario{"fold reply lost", cut("sink", folding, after)}, scenario{"reset in mid-fold", cut("sink", folding, midway)}),
 		{{"a sink that commits early is caught", earlyCommit}},
 		{
 			{"insert reply lost", cut("sink", inserting, after)},

@@ -51,11 +51,11 @@ func wrongKafkaPassword(w *world) {
 func tableDropped(w *world) {
 	sink := w.start("sink")
 	sink.awaitLog("joined")
-	w.sql("DROP TABLE mergehouse.stored_observations SYNC")
+	w.sql("DROP TABLE mergehouse.stored_records SYNC")
 	w.backlog("sink")
-	sink.exits(1, "stored_observations", "DROP DATABASE mergehouse")
+	sink.exits(1, "stored_records", "DROP DATABASE mergehouse")
 	w.requireUntouched(sink)
-	w.start("sink").exits(1, "stored_observations is missing")
+	w.start("sink").exits(1, "stored_records is missing")
 	w.sql("DROP DATABASE mergehouse SYNC")
 	w.settle()
 }

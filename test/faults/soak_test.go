@@ -128,7 +128,7 @@ func (s *soak) strikeHandOver() string {
 		on   handOver
 	}{
 		{"source", publishing("events")}, {"source", publishing("cursors")}, {"parse", publishing("records")},
-		{"parse", committing}, {"sink", inserting}, {"sink", committing},
+		{"parse", committing}, {"sink", inserting}, {"sink", folding}, {"sink", committing},
 	}
 	target, at := targets[s.random.IntN(len(targets))], []moment{before, midway, after}[s.random.IntN(3)]
 	door := s.doorOf(target.kind, target.on)

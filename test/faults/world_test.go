@@ -97,7 +97,7 @@ func (w *world) dsn() *url.URL {
 
 // doorOf returns the door that a kind of worker makes a hand-over through.
 func (w *world) doorOf(kind string, on handOver) *door {
-	if on.name == inserting.name {
+	if on.name == inserting.name || on.name == folding.name {
 		return w.storeDoor
 	}
 	return w.doors[kind]
@@ -197,7 +197,7 @@ func (w *world) group(kind string) string {
 	return w.prefix + ".parse"
 }
 
-// catchUp waits until both groups have committed everything. It starts a worker
+// catchUp waits until both groups have committed everything, and all is folded. It starts a worker
 // only for a kind that has none left, so survivors must recover by themselves.
 func (w *world) catchUp() {
 	w.t.Helper()
@@ -209,7 +209,7 @@ func (w *world) catchUp() {
 	await(w.t, "the workers have caught up", func() bool {
 		w.requireAlive()
 		parse, sink := w.lags()
-		return parse == 0 && sink == 0
+		return parse == 0 && sink == 0 && w.sql("SELECT count() FROM mergehouse.stored_leases FINAL WHERE is_released = 0") == "0"
 	})
 }
 

@@ -145,7 +145,7 @@ func TestQuery(t *testing.T) {
 			{[]string{"SELECT 1", "--param", "who"}, 2, "NAME=VALUE"},
 			{[]string{"--file", "absent.sql"}, 1, "absent.sql"},
 			{[]string{"--file", "/dev/zero"}, 1, "limit"},
-			{[]string{"TRUNCATE TABLE stored_observations"}, 1, "read-only"},
+			{[]string{"TRUNCATE TABLE stored_records"}, 1, "read-only"},
 			{[]string{"SELECT nmber FROM numbers(1)"}, 1, "Maybe you meant"},
 		} {
 			if got := rig.Finish(t, query(mistake.args...)); got.Status != mistake.status || got.Stdout != "" || !strings.Contains(got.Stderr, mistake.want) {

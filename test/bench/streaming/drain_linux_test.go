@@ -80,7 +80,8 @@ func (s *bench) drainBothWays(measured figures) {
 	if got := s.query("SELECT count() FROM mergehouse.merges"); *histories == "" && got != strconv.Itoa(*changes) {
 		s.Fatalf("merges has %s rows, want %d", got, *changes)
 	}
-	s.query("SYSTEM STOP MERGES mergehouse.stored_observations") // they must not slow the peer
+	s.query("SYSTEM STOP MERGES mergehouse.stored_records") // they must not slow the peer
+	s.query("SYSTEM STOP MERGES mergehouse.stored_changes")
 	s.measure(measured, "peer", func() float64 {
 		s.drainAsPeer(events)
 		return 0

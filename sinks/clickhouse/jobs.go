@@ -1,0 +1,196 @@
+package clickhouse
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/mergehouse/mergehouse/pipeline/fold"
+	"github.com/mergehouse/mergehouse/schemas"
+)
+
+// job is what is left to fold of one repository.
+type job struct {
+	fold.Repo
+	due
+	size size
+	// census is that of the stored rows, once it has been read.
+	census *fold.Census
+}
+
+// size is how much is stored of a repository, replaced rows included.
+type size struct{ rows, bytes int }
+
+// weight estimates the memory that folding so many of the rows takes.
+func (s size) weight(rows int) int { return rows * (3000 + 2*s.bytes/max(s.rows, 1)) }
+
+// takeChanges is given the neighbourhoods of one round.
+type takeChanges func(context.Context, []*fold.Neighbourhood) error
+
+// foldAll folds the work in rounds of bounded memory. A round takes many small
+// repositories whole, or a part of a large one. applies says that take stores all
+// changes, so that they can disturb further rows.
+func (s *Store) foldAll(ctx context.Context, families []*fold.Family, work map[string]*due, roundBytes int, take takeChanges, applies bool) error {
+	jobs, err := s.plan(ctx, families, work)
+	for err == nil && len(jobs) > 0 {
+		var r *round
+		if r, jobs, err = s.nextRound(ctx, jobs, roundBytes); err != nil {
+			break
+		}
+		if err = r.gather(ctx); err == nil {
+			err = take(ctx, r.neighbourhoods())
+		}
+		var unfinished []*job
+		if err == nil {
+			unfinished, err = r.whatIsLeft(ctx, applies)
+		}
+		jobs = slices.Concat(unfinished, jobs)
+	}
+	return err
+}
+
+// plan returns a job for each repository that the work may change, by name.
+func (s *Store) plan(ctx context.Context, families []*fold.Family, work map[string]*due) (jobs []*job, err error) {
+	var names []string
+	for _, family := range families {
+		var all due
+		for _, name := range family.Names {
+			if d := work[name]; d != nil {
+				all = due{append(all.seeds, d.seeds...), all.isWhole || d.isWhole, all.isSwept || d.isSwept}
+			}
+		}
+		shown := family.Shown()
+		if all.isWhole {
+			shown = family.EverShown()
+		}
+		for _, name := range shown {
+			if all.isWhole || len(all.seeds) > 0 {
+				jobs = append(jobs, &job{Repo: fold.Repo{Name: name, Family: family}, due: due{slices.Clone(all.seeds), all.isWhole, all.isSwept}})
+			}
+		}
+		names = append(append(names, shown...), family.Names...)
+	}
+	if len(jobs) == 0 {
+		return nil, nil
+	}
+	records, rows, err := s.sizes(ctx, names)
+	for _, j := range jobs {
+		for _, name := range j.storedNames() {
+			j.size = size{j.size.rows + records[name].rows, j.size.bytes + records[name].bytes}
+		}
+		j.size.rows = max(j.size.rows, rows[j.Name].rows)
+	}
+	jobs = slices.DeleteFunc(jobs, func(j *job) bool { return j.size.rows == 0 })
+	slices.SortFunc(jobs, func(a, b *job) int { return cmp.Compare(a.Name, b.Name) })
+	return jobs, err
+}
+
+// storedNames returns the names that the repository's records may be stored under.
+func (j *job) storedNames() (names []string) {
+	for _, member := range j.Family.Members(j.Name) {
+		if !slices.Contains(names, member.Repo) {
+			names = append(names, member.Repo)
+		}
+	}
+	return names
+}
+
+// sizes returns how many records, and how many finished changes, each name has.
+func (s *Store) sizes(ctx context.Context, names []string) (records, changes map[string]size, err error) {
+	records, changes = map[string]size{}, map[string]size{}
+	var name string
+	var rows, bytes uint64
+	err = aboutRepos(names, `SELECT toString(repo), count(), sum(size) FROM stored_records WHERE repo IN repos GROUP BY repo
+		UNION ALL SELECT repo, count(), toUInt64(0) FROM (`+fromEachFinishedTable("SELECT repo FROM $table WHERE repo IN repos")+`) GROUP BY repo`,
+	).each(ctx, s, func() error {
+		if bytes > 0 {
+			records[name] = size{int(rows), int(bytes)}
+		} else {
+			changes[name] = size{rows: int(rows)}
+		}
+		return nil
+	}, &name, &rows, &bytes)
+	return records, changes, err
+}
+
+// nextRound takes jobs from the front for as long as they fit, and returns the rest.
+func (s *Store) nextRound(ctx context.Context, jobs []*job, roundBytes int) (r *round, rest []*job, err error) {
+	// Below this many rows, reading all costs less than asking for neighbours.
+	const few = 100
+	r = &round{store: s}
+	for room := roundBytes; len(jobs) > 0; jobs = jobs[1:] {
+		j := jobs[0]
+		weight := j.size.weight(j.size.rows)
+		readsAll := weight <= roundBytes && (j.isWhole || j.size.rows <= few+4*len(j.seeds))
+		if !readsAll {
+			if err := s.findSeeds(ctx, j); err != nil {
+				return nil, nil, err
+			}
+			weight = j.size.weight(len(j.seeds))
+		}
+		if len(r.parts) > 0 && weight > room {
+			break
+		}
+		room -= weight
+		if readsAll {
+			r.parts = append(r.parts, part{j, fold.Whole(j.Repo), true})
+		} else {
+			r.parts = append(r.parts, part{job: j})
+		}
+	}
+	return r, jobs, r.start(ctx, roundBytes)
+}
+
+// findSeeds adds the handles that a job has no list of: all of them, or those that a sweep may have voided.
+func (s *Store) findSeeds(ctx context.Context, j *job) error {
+	var query string
+	switch {
+	case j.isWhole:
+		// A row whose records are all gone is found by its first key.
+		query, j.seeds = `SELECT handle FROM (SELECT handle, 0 AS turn, toString(kind) AS kind, place FROM stored_records WHERE repo IN repos
+			UNION ALL SELECT keys[1], 1, '', ifNull(pr, place) FROM stored_changes FINAL WHERE repo = $1 AND NOT is_removed) ORDER BY turn, kind, place`, nil
+	case j.isSwept:
+		query = `SELECT handle FROM stored_records AS record
+			GLOBAL JOIN (SELECT source, max(as_of) AS swept_at FROM stored_records WHERE repo IN repos AND kind = 'sweep' GROUP BY source) AS sweep USING source
+			WHERE repo IN repos AND kind = 'commit' AND as_of < swept_at AND $1 != '' ORDER BY place`
+	default:
+		return nil
+	}
+	var handle fold.Key
+	seeds := aboutRepos(j.storedNames(), query)
+	seeds.args, j.isWhole, j.isSwept = []any{j.Name}, false, false
+	err := seeds.each(ctx, s, func() error {
+		j.seeds = append(j.seeds, handle)
+		return nil
+	}, &handle)
+	j.seeds = append(j.seeds, fold.TagsKey)
+	return err
+}
+
+// Differences folds repositories from scratch, writes nothing, and returns for each the
+// rows that a fold would write: none, unless a writer is at work or the tables are damaged.
+func (s *Store) Differences(ctx context.Context, repos []string) ([][]schemas.Finished, error) {
+	shown, err := s.shownAs(ctx, repos...)
+	if err != nil {
+		return nil, err
+	}
+	distinct := map[*fold.Family]bool{}
+	for _, repo := range shown {
+		distinct[repo.Family] = true
+	}
+	families := slices.Collect(maps.Keys(distinct))
+	byRepo := map[string][]schemas.Finished{}
+	err = s.foldAll(ctx, families, allOf(families), Bulk.RoundBytes, func(_ context.Context, neighbourhoods []*fold.Neighbourhood) error {
+		for _, row := range changesOf(neighbourhoods, 0) {
+			head := row.Head()
+			byRepo[head.Repo] = append(byRepo[head.Repo], schemas.Finished{PR: head.PR, ID: head.ID, IsRemoved: head.IsRemoved})
+		}
+		return nil
+	}, false)
+	differences := make([][]schemas.Finished, len(shown))
+	for i, repo := range shown {
+		differences[i] = byRepo[repo.Name]
+	}
+	return differences, s.explain(err)
+}

@@ -1,0 +1,1 @@
+SELECT repo, id AS change_id, updated_at AS removed_at FROM stored_changes FINAL WHERE is_removed
