@@ -34,7 +34,7 @@ var sealedEnvironment = sync.OnceValue(func() []string {
 
 // sealedOptions override what a repository's own configuration could make the
 // plumbing commands run. That done, it is safe to read one that another user owns.
-var sealedOptions = []string{"-c", "core.fsmonitor=false", "-c", "core.hooksPath=" + os.DevNull, "-c", "core.attributesFile=" + os.DevNull, "-c", "safe.directory=*"}
+var sealedOptions = []string{"-c", "core.fsmonitor=false", "-c", "core.hooksPath=" + os.DevNull, "-c", "core.attributesFile=" + os.DevNull}
 
 func gitCommand(ctx context.Context, environment []string, args ...string) *exec.Cmd {
 	command := exec.CommandContext(ctx, "git", slices.Concat(sealedOptions, args)...)
