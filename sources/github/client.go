@@ -138,12 +138,19 @@ func (r reply) now() time.Time {
 func (c *Client) get(ctx context.Context, path, etag string, into any) (reply, error) {
 	var answer reply
 	err := c.call(ctx, func() (err error) {
-		if answer, err = c.send(ctx, http.MethodGet, path, etag, nil); err != nil || answer.status == http.StatusNotModified {
-			return err
-		}
-		return pipeline.Transient(payload.Decode(answer.body, into))
+		answer, err = c.tryGet(ctx, path, etag, into)
+		return err
 	})
 	return answer, err
+}
+
+// tryGet is one attempt of get. Its caller holds the turn.
+func (c *Client) tryGet(ctx context.Context, path, etag string, into any) (reply, error) {
+	answer, err := c.send(ctx, http.MethodGet, path, etag, nil)
+	if err != nil || answer.status == http.StatusNotModified {
+		return answer, err
+	}
+	return answer, pipeline.Transient(payload.Decode(answer.body, into))
 }
 
 // send makes one request and sorts its failure: a limit, transient, or for good.

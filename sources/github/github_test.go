@@ -43,7 +43,7 @@ func bothModes(t *testing.T, test func(*testing.T, *poller)) {
 	}
 }
 
-func (p *poller) try(target string) ([]schemas.Event, error) {
+func (p *poller) source(target string) pipeline.Source {
 	p.t.Helper()
 	client, err := NewClient(p.config)
 	if err != nil {
@@ -53,7 +53,12 @@ func (p *poller) try(target string) ([]schemas.Event, error) {
 	if err != nil {
 		p.t.Fatal(err)
 	}
-	events, err := p.destination.Read(p.t, source)
+	return source
+}
+
+func (p *poller) try(target string) ([]schemas.Event, error) {
+	p.t.Helper()
+	events, err := p.destination.Read(p.t, p.source(target))
 	for _, event := range events {
 		if event.Kind == schemas.KindDeadLetter {
 			p.t.Errorf("dead letter: %s", event.DeadLetter.Reason)
@@ -282,7 +287,7 @@ func TestPauses(t *testing.T) {
 
 func TestATimeoutHalvesThePage(t *testing.T) {
 	p := start(t, fake.Token)
-	repo := p.AddRepo("example/widgets", 300)
+	repo := p.AddRepo("example/widgets", 800)
 	p.TimeOutAbove(50)
 	var sizes []any
 	p.Intercept(func(r fake.Request) http.HandlerFunc {
@@ -296,7 +301,7 @@ func TestATimeoutHalvesThePage(t *testing.T) {
 	})
 	p.read("example/widgets")
 	p.wantAll(repo)
-	if got := fmt.Sprint(sizes); got != "[89 44 22 22 22 22 45 45 45 45 89]" {
+	if got := fmt.Sprint(sizes); got != "[89 44 22 22 22 22"+strings.Repeat(" 33", 12)+" 67 67 67 67 89]" {
 		t.Errorf("page sizes: %s", got)
 	}
 }

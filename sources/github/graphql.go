@@ -41,38 +41,25 @@ type result[Data any] struct {
 	reply  reply
 }
 
-// query runs an operation. If size is not nil it sets $first, and adapts to timeouts.
-func query[Data any](ctx context.Context, c *Client, operation string, vars variables, size *pageSize) (result[Data], error) {
-	var out result[Data]
-	try := func() error {
-		answer, err := c.send(ctx, http.MethodPost, c.graphQL.String(), "", variables{"query": queries, "operationName": operation, "variables": vars})
-		if err != nil {
-			return err
-		}
-		out = result[Data]{reply: answer}
-		if err := payload.Decode(answer.body, &out); err != nil {
-			return pipeline.Transient(fmt.Errorf("%w: %w", errTooSlow, err)) // a timeout can cut the body
-		}
-		for _, problem := range out.Errors {
-			if err := c.fatal(answer, problem); err != nil {
-				return err
-			}
-		}
-		if out.Data == nil {
-			return pipeline.Transient(errors.New("GitHub answered with no data"))
-		}
-		return nil
+// ask makes one attempt at an operation. Its caller holds the turn.
+func ask[Data any](ctx context.Context, c *Client, operation string, vars variables) (result[Data], error) {
+	answer, err := c.send(ctx, http.MethodPost, c.graphQL.String(), "", variables{"query": queries, "operationName": operation, "variables": vars})
+	out := result[Data]{reply: answer}
+	if err != nil {
+		return out, err
 	}
-	err := c.call(ctx, func() error {
-		if size == nil {
-			return try()
+	if err := payload.Decode(answer.body, &out); err != nil {
+		return out, pipeline.Transient(fmt.Errorf("%w: %w", errTooSlow, err)) // a timeout can cut the body
+	}
+	for _, problem := range out.Errors {
+		if err := c.fatal(answer, problem); err != nil {
+			return out, err
 		}
-		vars["first"] = size.current
-		err := try()
-		size.adapt(err)
-		return err
-	})
-	return out, err
+	}
+	if out.Data == nil {
+		return out, pipeline.Transient(errors.New("GitHub answered with no data"))
+	}
+	return out, nil
 }
 
 // fatal returns nil for a problem that only leaves a hole in one item.
@@ -90,21 +77,5 @@ func (c *Client) fatal(answer reply, p problem) error {
 		return pipeline.Transient(fmt.Errorf("%w: %.300s", errTooSlow, p.Message))
 	default:
 		return fmt.Errorf("GitHub refused the query: %.300s", p.Message)
-	}
-}
-
-// regrowAfter is how many pages must succeed before a halved size doubles again.
-const regrowAfter = 4
-
-// pageSize finds how many items GitHub can return within its ten seconds.
-type pageSize struct{ current, largest, successes int }
-
-func (s *pageSize) adapt(err error) {
-	if errors.Is(err, errTooSlow) {
-		s.current, s.successes = max(s.current/2, 1), 0
-	} else if err == nil {
-		if s.successes++; s.successes == regrowAfter {
-			s.current, s.successes = min(s.current*2+1, s.largest), 0
-		}
 	}
 }

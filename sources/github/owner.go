@@ -83,7 +83,12 @@ func (o owner) listGraphQL(ctx context.Context, feed *pipeline.Feed) ([]listed, 
 	var repos []listed
 	size := pageSize{current: 100, largest: 100}
 	for after := ""; ; {
-		out, err := query[ownerData](ctx, o.client, "Repositories", variables{"owner": o.login, "after": cursor(after)}, &size)
+		var out result[ownerData]
+		err := o.client.call(ctx, func() (err error) {
+			out, err = ask[ownerData](ctx, o.client, "Repositories", variables{"owner": o.login, "first": size.current, "after": cursor(after)})
+			size.adapt(err)
+			return err
+		})
 		if err != nil {
 			return nil, err
 		}

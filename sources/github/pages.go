@@ -121,9 +121,9 @@ type repositoryData struct {
 	} `json:"repository"`
 }
 
-func (s *scan) query(ctx context.Context, operation string, vars variables, size *pageSize) (result[repositoryData], error) {
+func (s *scan) ask(ctx context.Context, operation string, vars variables) (result[repositoryData], error) {
 	vars["owner"], vars["name"], _ = strings.Cut(s.repo.FullName, "/")
-	out, err := query[repositoryData](ctx, s.client, operation, vars, size)
+	out, err := ask[repositoryData](ctx, s.client, operation, vars)
 	if err != nil {
 		return out, err
 	}
@@ -138,7 +138,7 @@ func (s *scan) graphQLPage(ctx context.Context, after string) (string, error) {
 	if !s.since.IsZero() {
 		order = variables{"field": "UPDATED_AT", "direction": "DESC"}
 	}
-	out, err := s.query(ctx, "Pulls", variables{"after": cursor(after), "order": order}, &s.size)
+	out, err := s.queryPage(ctx, variables{"after": cursor(after), "order": order})
 	if err != nil {
 		return "", err
 	}
@@ -179,8 +179,7 @@ func (s *scan) graphQLPage(ctx context.Context, after string) (string, error) {
 // emitNode reads the pull request's inner lists to their ends and emits it.
 func (s *scan) emitNode(ctx context.Context, answer reply, node *payload.Node) error {
 	for node.Labels.PageInfo.HasNextPage || node.Reviews.PageInfo.HasNextPage || node.Closes.PageInfo.HasNextPage || node.Timeline.PageInfo.HasNextPage {
-		more, err := s.onePull(ctx, "MoreOfPull", variables{
-			"number":   node.Number,
+		more, err := s.onePull(ctx, "MoreOfPull", node.Number, variables{
 			"labels":   cursor(node.Labels.PageInfo.EndCursor),
 			"reviews":  cursor(node.Reviews.PageInfo.EndCursor),
 			"closes":   cursor(node.Closes.PageInfo.EndCursor),
@@ -200,10 +199,16 @@ func (s *scan) emitNode(ctx context.Context, answer reply, node *payload.Node) e
 }
 
 // onePull asks twice if the answer has holes, and tells the user of those that stay.
-func (s *scan) onePull(ctx context.Context, operation string, vars variables) (result[repositoryData], error) {
-	out, err := s.query(ctx, operation, vars, nil)
+// If GitHub always times out, the whole pull request is such a hole.
+func (s *scan) onePull(ctx context.Context, operation string, number uint32, vars variables) (result[repositoryData], error) {
+	vars["number"] = number
+	out, err := s.queryPull(ctx, operation, vars)
 	if err == nil && len(out.Errors) > 0 {
-		out, err = s.query(ctx, operation, vars, nil)
+		out, err = s.queryPull(ctx, operation, vars)
+	}
+	if errors.Is(err, errAlwaysTimesOut) {
+		s.noteTimeout(number)
+		return result[repositoryData]{Data: new(repositoryData)}, nil
 	}
 	if err == nil && len(out.Errors) > 0 {
 		s.noteWithheld(out.Errors[0])
@@ -218,7 +223,7 @@ func (s *scan) noteWithheld(p problem) {
 // repair reads a pull request that came with holes. Some never heal, such as the
 // size of a huge diff, and they must not hold up the rest of the repository.
 func (s *scan) repair(ctx context.Context, number uint32) error {
-	out, err := s.onePull(ctx, "OnePull", variables{"number": number})
+	out, err := s.onePull(ctx, "OnePull", number, variables{})
 	if err != nil {
 		return err
 	}
@@ -226,8 +231,8 @@ func (s *scan) repair(ctx context.Context, number uint32) error {
 		return s.emitNode(ctx, out.reply, node)
 	}
 	var pull payload.Pull
-	answer, err := s.client.get(ctx, fmt.Sprintf("repos/%s/pulls/%d", s.repo.FullName, number), "", &pull)
-	if err != nil && answer.status != http.StatusUnprocessableEntity && answer.status != http.StatusNotFound {
+	answer, err := s.getPull(ctx, number, &pull)
+	if err != nil && !errors.Is(err, errAlwaysTimesOut) && answer.status != http.StatusUnprocessableEntity && answer.status != http.StatusNotFound {
 		return err
 	}
 	pull.Number = number

@@ -14,10 +14,11 @@ import (
 const maxNodes = 500_000
 
 // A GraphQL object is an [object] of fields. A field's value is a scalar, an
-// object, a list, a resolver for its arguments, or a failure.
+// object, a list, a resolver for its arguments, a failure or a timeout.
 type (
 	resolver = func(arguments object) any
 	failure  struct{ kind, message string }
+	timeout  struct{}
 )
 
 // execution is one query being answered.
@@ -25,6 +26,7 @@ type execution struct {
 	schema    *ast.Schema
 	variables object
 	errors    []object
+	timedOut  bool
 	// requests, nodes and pulls are what the query asks for at most.
 	requests, nodes, pulls int
 }
@@ -65,6 +67,10 @@ func (s *Server) serveGraphQL(w http.ResponseWriter, request Request) {
 		BadGateway(w, request.Request)
 	default:
 		body := object{"data": run.object(s.root(), operation.SelectionSet, nil)}
+		if run.timedOut {
+			BadGateway(w, request.Request)
+			return
+		}
 		if run.errors != nil {
 			body["errors"] = run.errors
 		}
@@ -137,6 +143,9 @@ func (e *execution) value(value any, field *ast.Field, path []any) any {
 	switch value := value.(type) {
 	case failure:
 		e.errors = append(e.errors, object{"type": value.kind, "message": value.message, "path": slices.Clone(path)})
+		return nil
+	case timeout:
+		e.timedOut = true
 		return nil
 	case object:
 		return e.object(value, field.SelectionSet, path)

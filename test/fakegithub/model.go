@@ -25,6 +25,8 @@ type Pull struct {
 	Closes []int
 	// Each of these names a GraphQL field that fails for this pull request.
 	Unavailable, Forbidden string
+	// Slow names a GraphQL field that makes any query for it end in a 502.
+	Slow string
 }
 
 // Review has a State of GraphQL's PullRequestReviewState.

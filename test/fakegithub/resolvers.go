@@ -123,6 +123,9 @@ func (r *Repo) pullNode(p *Pull) object {
 	if p.Forbidden != "" {
 		node[p.Forbidden] = failure{"FORBIDDEN", "Resource not accessible by personal access token"}
 	}
+	if p.Slow != "" {
+		node[p.Slow] = timeout{}
+	}
 	return node
 }
 
