@@ -3,8 +3,10 @@
 package engine
 
 import (
+	"bufio"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"os/signal"
@@ -102,6 +104,15 @@ func runChild(libraryPath string) error {
 	if err := unix.Dup2(int(terminal.Fd()), unix.Stdin); err != nil {
 		return err
 	}
+	// libchdb reports success when it fails to write an OUTFILE, so the
+	// address comes through a pipe and this program writes the file.
+	announcement, announcer, err := os.Pipe()
+	if err != nil {
+		return err
+	}
+	defer announcer.Close()
+	go publishAddress(announcement)
+
 	clients := flock.New(clientsLock)
 	defer runtime.KeepAlive(clients) // newcomers wait until this process is gone
 	defer os.Remove(addressFile)     // an engine that was abandoned while starting writes it late
@@ -117,8 +128,20 @@ func runChild(libraryPath string) error {
 	return clickhouseLocal(libraryPath,
 		"--config-file=config.xml", "--log-level=warning", "--interactive", "--disable_suggestion", "--history_file=/dev/null",
 		"--query", fmt.Sprintf(`SYSTEM START LISTEN TCP; SYSTEM START LISTEN HTTP;
-			SELECT format('{} {} %d.', getServerPort('tcp_port'), getServerPort('http_port')) INTO OUTFILE '%s' TRUNCATE FORMAT TSV`,
-			os.Getpid(), addressFile))
+			SELECT format('{} {} %d.', getServerPort('tcp_port'), getServerPort('http_port')) INTO OUTFILE '/dev/fd/%d' APPEND FORMAT TSV`,
+			os.Getpid(), announcer.Fd()))
+}
+
+// publishAddress ends the engine if it cannot write addressFile, since no command could find it.
+func publishAddress(announcement io.Reader) {
+	line, err := bufio.NewReader(announcement).ReadBytes('\n')
+	if err != nil {
+		return // ClickHouse has ended by itself
+	}
+	if err := os.WriteFile(addressFile, line, 0o600); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
 }
 
 // dropConnections hangs up on other programs, such as Grafana. ClickHouse would

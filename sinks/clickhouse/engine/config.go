@@ -63,9 +63,10 @@ func loadPasswords(home string) (passwords, error) {
 
 func writeConfig(home string, ports Ports, secrets passwords) error {
 	files, err := template.New("").Funcs(template.FuncMap{
-		"changeable": func() []string { return changeable },
-		"home":       func() string { return home },
-		"sha256":     func(text string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(text))) },
+		"changeable":    func() []string { return changeable },
+		"home":          func() string { return home },
+		"reservedBytes": func() int { return reservedBytes },
+		"sha256":        func(text string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(text))) },
 	}).ParseFS(configFiles, "*.xml")
 	if err != nil {
 		return err

@@ -2,6 +2,7 @@
 <clickhouse>
     <!-- Absolute, or fsync_part_directory looks for a part in the wrong place. -->
     <path>{{html home}}/store/</path>
+    <keep_free_space_bytes>{{reservedBytes}}</keep_free_space_bytes>
     <listen_host>127.0.0.1</listen_host>
     <tcp_port>{{.Native}}</tcp_port>
     <http_port>{{.HTTP}}</http_port>

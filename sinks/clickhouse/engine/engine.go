@@ -36,6 +36,7 @@ const (
 const (
 	lockPoll  = 2 * time.Millisecond
 	deathPoll = 200 * time.Millisecond
+	spacePoll = 5 * time.Second
 )
 
 // Ports are loopback ports. Zero stands for any free one.
@@ -125,11 +126,27 @@ func (e *Engine) PID() (int, error) {
 func (e *Engine) Supervise(ctx context.Context) error {
 	for awaitExit(ctx, e.home, deathPoll) == nil {
 		slog.Warn("the embedded ClickHouse died; starting it again", "logs", e.home)
-		if _, _, err := e.startOrJoin(ctx); err != nil && ctx.Err() == nil {
+		if err := e.restart(ctx); err != nil && ctx.Err() == nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// restart waits out a full disk, as a load does with a running engine.
+func (e *Engine) restart(ctx context.Context) error {
+	for {
+		_, _, err := e.startOrJoin(ctx)
+		if !errors.Is(err, errDiskFull) {
+			return err
+		}
+		slog.Warn("waiting to start the embedded ClickHouse", "error", err)
+		select {
+		case <-time.After(spacePoll):
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
 }
 
 // Close lets go of the engine, which stops by itself once nobody holds it.

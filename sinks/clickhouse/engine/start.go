@@ -28,6 +28,9 @@ func readAddress(home string) (address, error) {
 }
 
 func (e *Engine) startOrJoin(ctx context.Context) (passwords, Ports, error) {
+	if err := checkSpace(e.home); err != nil {
+		return passwords{}, Ports{}, err
+	}
 	turn := flock.New(filepath.Join(e.home, startLock))
 	defer turn.Close()
 	if _, err := turn.TryLockContext(ctx, lockPoll); err != nil {
@@ -81,6 +84,9 @@ func (e *Engine) startIfAbsent(ctx context.Context, secrets passwords) (<-chan e
 	if err := hideFileFunctions(e.home); err != nil {
 		return nil, err
 	}
+	if err := removeEmptyMutations(e.home); err != nil {
+		return nil, err
+	}
 	return spawn(e.home, library, life)
 }
 
@@ -103,6 +109,10 @@ func (e *Engine) output() []byte {
 }
 
 func (e *Engine) startFailure(status error) error {
+	// An engine whose disk has just filled cannot write down why it failed.
+	if err := checkSpace(e.home); err != nil {
+		return err
+	}
 	cause := fmt.Sprint(status)
 	for _, pattern := range []*regexp.Regexp{lastLine, serverException} {
 		if match := pattern.FindSubmatch(e.output()); match != nil && !bytes.HasPrefix(match[1], []byte("Logging ")) {
