@@ -104,6 +104,10 @@ func runChild(libraryPath string) error {
 	if err := unix.Dup2(int(terminal.Fd()), unix.Stdin); err != nil {
 		return err
 	}
+	secrets, err := loadPasswords(".")
+	if err != nil {
+		return err
+	}
 	// libchdb reports success when it fails to write an OUTFILE, so the
 	// address comes through a pipe and this program writes the file.
 	announcement, announcer, err := os.Pipe()
@@ -118,7 +122,14 @@ func runChild(libraryPath string) error {
 	defer os.Remove(addressFile)     // an engine that was abandoned while starting writes it late
 	go func() {
 		_ = clients.Lock()
+		running, err := readAddress(".")
 		_ = os.Remove(addressFile)
+		if err == nil {
+			self := Engine{passwords: secrets, options: Options{Ports: running.ports}}
+			if err := cleanUp(self.Owner().DSN); err != nil {
+				fmt.Fprintln(os.Stderr, "clean up before stopping:", err)
+			}
+		}
 		dropConnections()
 		keyboard.Close() // the end of input is the only clean stop
 		time.Sleep(stopPatience)
