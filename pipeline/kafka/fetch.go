@@ -9,8 +9,9 @@ import (
 	"time"
 
 	kafkago "github.com/segmentio/kafka-go"
-	"github.com/segmentio/kafka-go/protocol/fetch"
 	"golang.org/x/sync/errgroup"
+
+	"github.com/mergehouse/mergehouse/pipeline/kafka/rawfetch"
 )
 
 const (
@@ -53,13 +54,12 @@ func (c *Cluster) fetch(ctx context.Context, topic string, from offsets, wait ti
 	if err != nil {
 		return nil, err
 	}
-	byLeader := map[kafkago.Broker][]fetch.RequestPartition{}
+	byLeader := map[kafkago.Broker][]int{}
 	// Whichever comes first may use up the reply, so each must get its turn.
 	for _, i := range rand.Perm(len(partitions)) {
-		if offset, wanted := from[partitions[i].ID]; wanted {
+		if _, wanted := from[partitions[i].ID]; wanted {
 			leader := partitions[i].Leader
-			byLeader[leader] = append(byLeader[leader], fetch.RequestPartition{Partition: int32(partitions[i].ID),
-				FetchOffset: offset, PartitionMaxBytes: fetchBytes, CurrentLeaderEpoch: -1, LogStartOffset: -1})
+			byLeader[leader] = append(byLeader[leader], partitions[i].ID)
 		}
 	}
 	if len(byLeader) == 0 {
@@ -67,12 +67,10 @@ func (c *Cluster) fetch(ctx context.Context, topic string, from offsets, wait ti
 	}
 	results := make([][]fetched, len(byLeader))
 	var requests errgroup.Group
-	for i, asks := range slices.Collect(maps.Values(byLeader)) {
+	for i, ids := range slices.Collect(maps.Values(byLeader)) {
 		requests.Go(func() (err error) {
-			results[i], err = c.fetchFromLeader(ctx, from, &fetch.Request{
-				ReplicaID: -1, SessionEpoch: -1, MinBytes: 1, MaxBytes: int32(fetchBytes / len(byLeader)),
-				MaxWaitTime: int32(wait.Milliseconds()), Topics: []fetch.RequestTopic{{Topic: topic, Partitions: asks}},
-			})
+			results[i], err = c.fetchFromLeader(ctx, rawfetch.Request{Topic: topic, Partitions: ids, Offsets: from,
+				MaxBytes: fetchBytes / len(byLeader), MaxWait: wait})
 			return err
 		})
 	}
@@ -80,35 +78,26 @@ func (c *Cluster) fetch(ctx context.Context, topic string, from offsets, wait ti
 	return slices.Concat(results...), err
 }
 
-func (c *Cluster) fetchFromLeader(ctx context.Context, from offsets, request *fetch.Request) ([]fetched, error) {
-	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
-	defer cancel()
-	message, err := c.transport.RoundTrip(ctx, c.client.Addr, request)
+func (c *Cluster) fetchFromLeader(ctx context.Context, request rawfetch.Request) ([]fetched, error) {
+	partitions, err := rawfetch.Do(ctx, c.client, request)
 	if err != nil {
 		return nil, err
 	}
-	reply := message.(*fetchReply)
-	if reply.ErrorCode != 0 {
-		return nil, kafkago.Error(reply.ErrorCode)
-	}
 	var results []fetched
-	unpacker := unpacker{room: int(request.MaxBytes) * unpackRatio}
-	for _, topic := range reply.Topics {
-		for _, partition := range topic.Partitions {
-			result := fetched{partition: int(partition.Partition), next: from[int(partition.Partition)]}
-			from := result.next
-			var err error
-			if partition.ErrorCode != 0 {
-				err = kafkago.Error(partition.ErrorCode)
-			} else {
-				err = unpacker.unpack(&result, partition.Batches)
-			}
-			if err != nil {
-				result.err = fmt.Errorf("fetch %s/%d: %w", topic.Topic, result.partition, err)
-			}
-			if err != nil || result.next > from {
-				results = append(results, result)
-			}
+	unpacker := unpacker{room: request.MaxBytes * unpackRatio}
+	for _, partition := range partitions {
+		from := request.Offsets[int(partition.ID)]
+		result := fetched{partition: int(partition.ID), next: from}
+		if partition.ErrorCode != 0 {
+			err = kafkago.Error(partition.ErrorCode)
+		} else {
+			err = unpacker.unpack(&result, partition.Batches)
+		}
+		if err != nil {
+			result.err = fmt.Errorf("fetch %s/%d: %w", request.Topic, result.partition, err)
+		}
+		if err != nil || result.next > from {
+			results = append(results, result)
 		}
 	}
 	return results, nil

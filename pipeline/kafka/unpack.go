@@ -6,35 +6,7 @@ import (
 	"io"
 
 	"github.com/segmentio/kafka-go/protocol"
-	"github.com/segmentio/kafka-go/protocol/fetch"
 )
-
-// The library's own reply unpacks all of its batches at once, into at least 64 KiB
-// for each, so that a megabyte of lone events would take half a gigabyte. This one
-// leaves them packed. It replaces the other in the whole program, so nothing may
-// call the library's Client.Fetch.
-func init() { protocol.Register(&fetch.Request{}, &fetchReply{}) }
-
-type fetchReply struct {
-	ThrottleTimeMs int32 `kafka:"min=v1,max=v11"`
-	ErrorCode      int16 `kafka:"min=v7,max=v11"`
-	SessionID      int32 `kafka:"min=v7,max=v11"`
-	Topics         []struct {
-		Topic      string `kafka:"min=v0,max=v11"`
-		Partitions []struct {
-			Partition            int32                       `kafka:"min=v0,max=v11"`
-			ErrorCode            int16                       `kafka:"min=v0,max=v11"`
-			HighWatermark        int64                       `kafka:"min=v0,max=v11"`
-			LastStableOffset     int64                       `kafka:"min=v4,max=v11"`
-			LogStartOffset       int64                       `kafka:"min=v5,max=v11"`
-			AbortedTransactions  []fetch.ResponseTransaction `kafka:"min=v4,max=v11"`
-			PreferredReadReplica int32                       `kafka:"min=v11,max=v11"`
-			Batches              []byte                      `kafka:"min=v0,max=v11,nullable"`
-		} `kafka:"min=v0,max=v11"`
-	} `kafka:"min=v0,max=v11"`
-}
-
-func (*fetchReply) ApiKey() protocol.ApiKey { return protocol.Fetch } //nolint:revive,staticcheck // the library's spelling
 
 // unpacker reads the batches of one reply.
 type unpacker struct {
