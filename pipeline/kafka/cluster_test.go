@@ -75,6 +75,7 @@ func TestOnARealBroker(t *testing.T) {
 		"the size limit":                  testSizes,
 		"every codec is read":             testCodecs,
 		"cursors":                         testCursors,
+		"only committed transactions":     testTransactions,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -44,7 +44,7 @@ type fetched struct {
 	err  error
 }
 
-// fetch reads what follows the given offsets, with one request to each leader.
+// fetch reads what is committed after the given offsets, with one request to each leader.
 // The library's Reader does not serve: it holds a connection and a buffer for
 // each partition, and skips in silence what retention has deleted.
 //
@@ -70,7 +70,7 @@ func (c *Cluster) fetch(ctx context.Context, topic string, from offsets, wait ti
 	for i, ids := range slices.Collect(maps.Values(byLeader)) {
 		requests.Go(func() (err error) {
 			results[i], err = c.fetchFromLeader(ctx, rawfetch.Request{Topic: topic, Partitions: ids, Offsets: from,
-				MaxBytes: fetchBytes / len(byLeader), MaxWait: wait})
+				MaxBytes: fetchBytes / len(byLeader), MaxWait: wait, Isolation: kafkago.ReadCommitted})
 			return err
 		})
 	}
@@ -91,7 +91,7 @@ func (c *Cluster) fetchFromLeader(ctx context.Context, request rawfetch.Request)
 		if partition.ErrorCode != 0 {
 			err = kafkago.Error(partition.ErrorCode)
 		} else {
-			err = unpacker.unpack(&result, partition.Batches)
+			err = unpacker.unpack(&result, partition.Batches, partition.AbortedTransactions)
 		}
 		if err != nil {
 			result.err = fmt.Errorf("fetch %s/%d: %w", request.Topic, result.partition, err)

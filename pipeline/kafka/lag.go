@@ -75,6 +75,7 @@ func (c *Cluster) awaitGroup(ctx context.Context, topic, group string, keepWaiti
 	if err != nil {
 		return err
 	}
+	open := openTransactions{cluster: c, topic: topic, checked: time.Now(), at: offsets{}, since: map[int]time.Time{}}
 	err = every(ctx, pollEvery, func() error {
 		committed, err := c.committed(ctx, topic, group)
 		if err != nil {
@@ -87,7 +88,7 @@ func (c *Cluster) awaitGroup(ctx context.Context, topic, group string, keepWaiti
 		if len(pending) == 0 || !keepWaiting() {
 			return errDone
 		}
-		return nil
+		return open.check(ctx, committed, pending)
 	})
 	if errors.Is(err, errDone) {
 		return nil

@@ -119,8 +119,13 @@ type offsets map[int]int64
 func (o offsets) partitions() []int { return slices.Sorted(maps.Keys(o)) }
 
 // bounds returns the first (kafkago.FirstOffset) or the next (kafkago.LastOffset)
-// offset of the given partitions.
+// offset of the given partitions. The next one lies past any open transaction, so
+// that lags and drains count what it holds back.
 func (c *Cluster) bounds(ctx context.Context, topic string, partitions []int, which int64) (offsets, error) {
+	return c.listOffsets(ctx, topic, partitions, which, kafkago.ReadUncommitted)
+}
+
+func (c *Cluster) listOffsets(ctx context.Context, topic string, partitions []int, which int64, isolation kafkago.IsolationLevel) (offsets, error) {
 	found := offsets{}
 	// The library opens a connection for each partition of a call.
 	for some := range slices.Chunk(partitions, 4) {
@@ -128,7 +133,7 @@ func (c *Cluster) bounds(ctx context.Context, topic string, partitions []int, wh
 		for _, partition := range some {
 			asks = append(asks, kafkago.OffsetRequest{Partition: partition, Timestamp: which})
 		}
-		reply, err := c.client.ListOffsets(ctx, &kafkago.ListOffsetsRequest{Topics: map[string][]kafkago.OffsetRequest{topic: asks}})
+		reply, err := c.client.ListOffsets(ctx, &kafkago.ListOffsetsRequest{Topics: map[string][]kafkago.OffsetRequest{topic: asks}, IsolationLevel: isolation})
 		if err != nil {
 			return nil, err
 		}

@@ -6,6 +6,8 @@ import (
 	"io"
 
 	"github.com/segmentio/kafka-go/protocol"
+
+	"github.com/mergehouse/mergehouse/pipeline/kafka/rawfetch"
 )
 
 // unpacker reads the batches of one reply.
@@ -30,10 +32,10 @@ func cutBatch(batches []byte) (batch, rest []byte, whole bool) {
 	return batches[:size], batches[size:], true
 }
 
-// unpack adds the messages of whole batches while there is room, and moves next
-// past them. A damaged batch is an error once it comes first.
-func (u *unpacker) unpack(into *fetched, batches []byte) error {
-	from := into.next
+// unpack adds the committed messages of whole batches while there is room, and moves
+// next past them. A damaged batch is an error once it comes first.
+func (u *unpacker) unpack(into *fetched, batches []byte, aborted []rawfetch.AbortedTransaction) error {
+	from, filter := into.next, abortFilter{aborted}
 	for batch, rest, whole := cutBatch(batches); whole && u.room > 0; batch, rest, whole = cutBatch(rest) {
 		u.framed.Reset()
 		u.framed.Write(binary.BigEndian.AppendUint32(u.framed.AvailableBuffer(), uint32(len(batch))))
@@ -50,12 +52,12 @@ func (u *unpacker) unpack(into *fetched, batches []byte) error {
 		if set.Records == nil {
 			continue
 		}
+		hidden := set.Version == 2 && filter.hides(batch, set.Attributes)
 		// Reading cannot fail: the records are in memory, and their checksum has been verified.
-		isMarker := set.Attributes.Control() // the end of a transaction
 		for _, records := range set.Records.(*protocol.RecordStream).Records {
 			for record, err := records.ReadRecord(); err == nil; record, err = records.ReadRecord() {
 				key, value := u.take(record.Key), u.take(record.Value)
-				if record.Offset >= from && !isMarker {
+				if record.Offset >= from && !hidden {
 					into.messages = append(into.messages, incoming{into.partition, record.Offset, record.Time, key, value})
 				}
 				into.next = max(into.next, record.Offset+1)

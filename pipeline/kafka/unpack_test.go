@@ -44,7 +44,7 @@ func TestUnpackNeverMovesPastWhatItLeaves(t *testing.T) {
 		"damage first":    {slices.Concat(damaged, batchAt(t, 15, "f")), 9, 13, 13, "", true},
 	} {
 		result, got := fetched{next: c.from}, ""
-		err := (&unpacker{room: c.room}).unpack(&result, c.batches)
+		err := (&unpacker{room: c.room}).unpack(&result, c.batches, nil)
 		for _, message := range result.messages {
 			got += string(message.value)
 		}
