@@ -22,6 +22,7 @@ type kafkaOptions struct {
 func (o *kafkaOptions) addFlags(flags *pflag.FlagSet) {
 	flags.StringSliceVar(&o.config.Brokers, "kafka", nil, "Kafka `BROKERS`, as host:port,host:port")
 	flags.StringVar(&o.config.TopicPrefix, "topic-prefix", "mergehouse", "`NAME` that begins every Kafka topic and group")
+	flags.StringVar(&o.config.Compression, "kafka-compression", kafka.DefaultCompression, "`CODEC` of what is written to Kafka: none, gzip, snappy, lz4 or zstd")
 	flags.BoolVar(&o.config.TLS, "kafka-tls", false, "reach Kafka through TLS")
 	flags.StringVar(&o.config.CAFile, "kafka-ca", "", "PEM `FILE` of the authority that signed Kafka's certificate (implies TLS)")
 	flags.StringVar(&o.config.CertFile, "kafka-cert", "", "PEM `FILE` of the client certificate, for mutual TLS")

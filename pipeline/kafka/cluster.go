@@ -35,6 +35,7 @@ const (
 type Cluster struct {
 	config   Config
 	patience time.Duration
+	codec    kafkago.Compression
 	// The library's groups connect through a Dialer, and all else through a Transport.
 	dialer    *kafkago.Dialer
 	transport *kafkago.Transport
@@ -57,7 +58,11 @@ func New(config Config, patience time.Duration) (*Cluster, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Cluster{config: config, patience: patience,
+	codec, err := config.codec()
+	if err != nil {
+		return nil, err
+	}
+	c := &Cluster{config: config, patience: patience, codec: codec,
 		events: config.TopicPrefix + ".events", records: config.TopicPrefix + ".records", cursors: config.TopicPrefix + ".cursors"}
 	c.dialer = &kafkago.Dialer{ClientID: clientID, Timeout: dialTimeout, TLS: secure, SASLMechanism: login}
 	c.transport = &kafkago.Transport{ClientID: clientID, DialTimeout: dialTimeout, TLS: secure, SASL: login,
@@ -97,6 +102,7 @@ var refusals = []kafkago.Error{
 	kafkago.MessageSizeTooLarge, kafkago.RecordListTooLarge, kafkago.InvalidRecord, kafkago.InvalidTimestamp,
 	kafkago.InvalidTopic, kafkago.InvalidConfiguration, kafkago.PolicyViolation,
 	kafkago.InvalidSessionTimeout, kafkago.InconsistentGroupProtocol, kafkago.UnsupportedVersion,
+	kafkago.UnsupportedCompressionType, kafkago.UnsupportedForMessageFormat,
 }
 
 // classify names the cluster in err, and marks it transient unless it is a refusal.

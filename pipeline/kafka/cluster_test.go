@@ -74,6 +74,7 @@ func TestOnARealBroker(t *testing.T) {
 		"bad messages block nothing":      testDeadLetters,
 		"the size limit":                  testSizes,
 		"every codec is read":             testCodecs,
+		"the codec is a setting":          testCompression,
 		"cursors":                         testCursors,
 		"only committed transactions":     testTransactions,
 	} {

@@ -19,6 +19,8 @@ import (
 type Config struct {
 	Brokers     []string
 	TopicPrefix string
+	// Compression is "none", "gzip", "snappy", "lz4" or "zstd". Empty means [DefaultCompression].
+	Compression string
 
 	// TLS is implied by any of the three PEM files. KeyFile defaults to CertFile.
 	TLS                       bool

@@ -6,8 +6,6 @@ import (
 	"fmt"
 
 	kafkago "github.com/segmentio/kafka-go"
-	"github.com/segmentio/kafka-go/compress"
-	"github.com/segmentio/kafka-go/compress/snappy"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/mergehouse/mergehouse/pipeline"
@@ -15,10 +13,6 @@ import (
 
 // producers is how many partitions are written at once.
 const producers = 4
-
-// The library keeps its codecs in globals. Snappy is the quickest of those that
-// every client reads, and its faster mode halves the time again.
-func init() { compress.SnappyCodec.Compression = snappy.FasterCompression }
 
 // outgoing is a message to publish. A nil value is a tombstone.
 type outgoing struct {
@@ -99,6 +93,8 @@ func (w topicWriter) writePartition(ctx context.Context, partition int, messages
 		err := w.cluster.retry(ctx, "publish", func() error { return w.produce(ctx, partition, messages[:count]) })
 		if errors.Is(err, kafkago.MessageSizeTooLarge) {
 			return fmt.Errorf("%w; set the topic's max.message.bytes to %d", err, topicMessageBytes)
+		} else if refusesCodec(err) {
+			return fmt.Errorf("%w; the cluster does not take %s batches, so set --kafka-compression to gzip or none", err, w.cluster.codec)
 		} else if err != nil {
 			return err
 		}
@@ -115,7 +111,7 @@ func (w topicWriter) produce(ctx context.Context, partition int, messages []outg
 	}
 	reply, err := w.cluster.client.Produce(ctx, &kafkago.ProduceRequest{
 		Topic: w.topic, Partition: partition, Records: kafkago.NewRecordReader(records...),
-		RequiredAcks: kafkago.RequireAll, Compression: kafkago.Snappy,
+		RequiredAcks: kafkago.RequireAll, Compression: w.cluster.codec,
 	})
 	if err == nil {
 		err = reply.Error
