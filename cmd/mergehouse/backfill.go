@@ -56,7 +56,7 @@ func (a *app) backfill(ctx context.Context, args []string, full bool) error {
 	if events, _ := tally.Progress(); events > 0 || len(failures) < len(sources) {
 		a.printSummary(os.Stderr, &tally, time.Since(began))
 	}
-	switch totals := tally.Totals(); {
+	switch totals := a.totals(&tally); {
 	case len(failures) == 1 && len(sources) == 1:
 		return fmt.Errorf("%s: %w", failures[0].Source, failures[0].Err)
 	case len(failures) > 0:

@@ -17,12 +17,15 @@ const kafkaPatience = 10 * time.Second
 type kafkaOptions struct {
 	config       kafka.Config
 	passwordFile string
+	// publisher is set once a source has opened the events topic.
+	publisher *kafka.Publisher
 }
 
 func (o *kafkaOptions) addFlags(flags *pflag.FlagSet) {
 	flags.StringSliceVar(&o.config.Brokers, "kafka", nil, "Kafka `BROKERS`, as host:port,host:port")
 	flags.StringVar(&o.config.TopicPrefix, "topic-prefix", "mergehouse", "`NAME` that begins every Kafka topic and group")
 	flags.StringVar(&o.config.Compression, "kafka-compression", kafka.DefaultCompression, "`CODEC` of what is written to Kafka: none, gzip, snappy, lz4 or zstd")
+	flags.IntVar(&o.config.MaxMessageBytes, "kafka-max-message-bytes", 0, "size limit of the topics in `BYTES`, for a cluster that does not tell it")
 	flags.BoolVar(&o.config.TLS, "kafka-tls", false, "reach Kafka through TLS")
 	flags.StringVar(&o.config.CAFile, "kafka-ca", "", "PEM `FILE` of the authority that signed Kafka's certificate (implies TLS)")
 	flags.StringVar(&o.config.CertFile, "kafka-cert", "", "PEM `FILE` of the client certificate, for mutual TLS")
@@ -55,7 +58,17 @@ func (a *app) openPublisher(ctx context.Context, patience time.Duration) (pipeli
 	if err != nil {
 		return nil, nil, err
 	}
-	return cluster.Publisher(), cluster.CursorStore(), nil
+	a.kafka.publisher = cluster.Publisher()
+	return a.kafka.publisher, cluster.CursorStore(), nil
+}
+
+// totals adds to a load's totals the events that were too large for the events topic.
+func (a *app) totals(tally *pipeline.Tally) pipeline.Totals {
+	totals := tally.Totals()
+	if a.kafka.publisher != nil {
+		totals.DeadLetters += a.kafka.publisher.DeadLetters()
+	}
+	return totals
 }
 
 // forgetInKafka drops the cursors of a repository.

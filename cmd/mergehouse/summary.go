@@ -47,7 +47,7 @@ func showProgress(tally *pipeline.Tally, sources int) (stop func()) {
 }
 
 func (a *app) printSummary(w io.Writer, tally *pipeline.Tally, took time.Duration) {
-	totals := tally.Totals()
+	totals := a.totals(tally)
 	events, _ := tally.Progress()
 	changes := 0
 	for _, n := range totals.Dialects {

@@ -15,6 +15,7 @@ import (
 	"net"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	kafkago "github.com/segmentio/kafka-go"
@@ -42,6 +43,8 @@ type Cluster struct {
 	client    *kafkago.Client
 
 	events, records, cursors string
+	// limits maps topics to their sizeLimit.
+	limits sync.Map
 }
 
 // New checks the config. It does not connect. Calls that meet a transient error

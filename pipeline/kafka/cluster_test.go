@@ -3,7 +3,6 @@ package kafka
 import (
 	"context"
 	"fmt"
-	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -187,13 +186,8 @@ func testDeadLetters(t *testing.T, cluster *Cluster) {
 
 func testSizes(t *testing.T, cluster *Cluster) {
 	const largest = schemas.MaxEventBytes - 100
-	noise := make([]byte, largest) // it must not compress
-	random := rand.New(rand.NewPCG(5, 6))
-	for i := range noise {
-		noise[i] = 'a' + byte(random.IntN(26))
-	}
 	must(t, cluster.Publisher().Write(t.Context(), []schemas.Event{
-		textEvent(string(noise)), textEvent(strings.Repeat("x", schemas.MaxEventBytes)), textEvent("swell"), textEvent("last"),
+		textEvent(noise(largest)), textEvent(strings.Repeat("x", schemas.MaxEventBytes)), textEvent("swell"), textEvent("last"),
 	}))
 	got := summary(cluster, deliver(t, cluster, func(events []schemas.Event) []schemas.Record {
 		records := wrap(events)

@@ -21,6 +21,8 @@ type Config struct {
 	TopicPrefix string
 	// Compression is "none", "gzip", "snappy", "lz4" or "zstd". Empty means [DefaultCompression].
 	Compression string
+	// MaxMessageBytes, unless it is 0, is taken as the topics' limit without asking the cluster.
+	MaxMessageBytes int
 
 	// TLS is implied by any of the three PEM files. KeyFile defaults to CertFile.
 	TLS                       bool
@@ -44,6 +46,9 @@ func (c *Config) validate() error {
 	}
 	if !prefixPattern.MatchString(c.TopicPrefix) {
 		return errors.New("--topic-prefix takes 1 to 200 letters, digits, dots, dashes and underscores")
+	}
+	if c.MaxMessageBytes != 0 && (c.MaxMessageBytes < minMessageBytes || c.MaxMessageBytes > topicMessageBytes) {
+		return fmt.Errorf("--kafka-max-message-bytes must be from %d to %d", minMessageBytes, topicMessageBytes)
 	}
 	return nil
 }

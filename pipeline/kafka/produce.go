@@ -85,17 +85,23 @@ func (w topicWriter) writePlaced(ctx context.Context, placed map[int][]outgoing)
 }
 
 func (w topicWriter) writePartition(ctx context.Context, partition int, messages []outgoing) error {
+	limit, err := w.cluster.limit(ctx, w.topic)
+	if err != nil {
+		return err
+	}
 	for len(messages) > 0 {
 		count, bytes := 1, messages[0].Size()
-		for ; count < len(messages) && bytes+messages[count].Size() <= pipeline.SendBytes; count++ {
+		for ; count < len(messages) && bytes+messages[count].Size() <= min(pipeline.SendBytes, limit.room()); count++ {
 			bytes += messages[count].Size()
 		}
 		err := w.cluster.retry(ctx, "publish", func() error { return w.produce(ctx, partition, messages[:count]) })
-		if errors.Is(err, kafkago.MessageSizeTooLarge) {
-			return fmt.Errorf("%w; set the topic's max.message.bytes to %d", err, topicMessageBytes)
-		} else if refusesCodec(err) {
+		switch {
+		case errors.Is(err, kafkago.MessageSizeTooLarge):
+			return fmt.Errorf("%w; the batch has %d bytes before compression and the topic's max.message.bytes was taken to be %d: "+
+				"raise that setting, or give the real limit with --kafka-max-message-bytes", err, bytes, limit.bytes)
+		case refusesCodec(err):
 			return fmt.Errorf("%w; the cluster does not take %s batches, so set --kafka-compression to gzip or none", err, w.cluster.codec)
-		} else if err != nil {
+		case err != nil:
 			return err
 		}
 		messages = messages[count:]
@@ -103,14 +109,18 @@ func (w topicWriter) writePartition(ctx context.Context, partition int, messages
 	return nil
 }
 
-func (w topicWriter) produce(ctx context.Context, partition int, messages []outgoing) error {
+func recordsOf(messages []outgoing) kafkago.RecordReader {
 	// Time stays zero, which means now: retention goes by it.
 	records := make([]kafkago.Record, len(messages))
 	for i, message := range messages {
 		records[i] = kafkago.Record{Key: kafkago.NewBytes([]byte(message.key)), Value: kafkago.NewBytes(message.value)}
 	}
+	return kafkago.NewRecordReader(records...)
+}
+
+func (w topicWriter) produce(ctx context.Context, partition int, messages []outgoing) error {
 	reply, err := w.cluster.client.Produce(ctx, &kafkago.ProduceRequest{
-		Topic: w.topic, Partition: partition, Records: kafkago.NewRecordReader(records...),
+		Topic: w.topic, Partition: partition, Records: recordsOf(messages),
 		RequiredAcks: kafkago.RequireAll, Compression: w.cluster.codec,
 	})
 	if err == nil {

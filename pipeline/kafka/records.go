@@ -22,13 +22,16 @@ type encodedBatch struct {
 func (b *encodedBatch) Size() int  { return 64 + len(b.value) }
 func (b *encodedBatch) Count() int { return b.records }
 
-// encodeBatch fails if the records take more than maxBatchBytes.
-func encodeBatch(records []schemas.Record, published time.Time) (encodedBatch, error) {
+// encodeBatch fails if the records take more than maxBatchBytes, or do not fit in the topic.
+func encodeBatch(records []schemas.Record, published time.Time, limit sizeLimit) (encodedBatch, error) {
 	value := protobuf.AppendBatch(nil, &schemas.RecordBatch{Format: schemas.RecordFormat, PublishedAt: published, Records: records})
 	if len(value) > maxBatchBytes {
 		return encodedBatch{}, fmt.Errorf("parsed, it takes %d bytes, over the limit of %d", len(value), maxBatchBytes)
 	}
-	return encodedBatch{value: value, records: len(records)}, nil
+	if len(records) > 1 {
+		limit.codec = 0 // halving them is quicker than a trial compression
+	}
+	return encodedBatch{value: value, records: len(records)}, limit.check(outgoing{value: value})
 }
 
 // decodedBatch is a message of the records topic, or the dead letter that it became.

@@ -108,6 +108,7 @@ func TestBadConfigNamesItsFlagAndNoSecret(t *testing.T) {
 		"HOST:PORT":                 {TopicPrefix: "p", Brokers: []string{"kafka://user:" + secret + "@localhost:9092"}},
 		"--topic-prefix":            {TopicPrefix: "a b"},
 		"--kafka-compression":       {TopicPrefix: "p", Compression: "brotli"},
+		"--kafka-max-message-bytes": {TopicPrefix: "p", MaxMessageBytes: 8},
 		"--kafka-ca":                {TopicPrefix: "p", CAFile: os.DevNull},
 		"--kafka-cert":              {TopicPrefix: "p", KeyFile: os.DevNull},
 		"MERGEHOUSE_KAFKA_PASSWORD": {TopicPrefix: "p", SASL: "plain", User: "u"},

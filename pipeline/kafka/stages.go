@@ -17,6 +17,7 @@ const sourceKafka = "kafka"
 type parseStage struct {
 	parse    pipeline.Stage[schemas.Event, schemas.Record]
 	refusals refuser
+	limit    sizeLimit
 }
 
 // batches keeps partitions apart, so that each keeps its order on the next topic.
@@ -45,17 +46,18 @@ func (s *parseStage) appendBatches(batches []encodedBatch, records []schemas.Rec
 	if len(records) == 0 {
 		return batches
 	}
-	made, err := encodeBatch(records, published)
-	switch half := len(records) / 2; {
-	case err == nil:
-		made.partition = partition
-		return append(batches, made)
-	case half == 0:
-		letter := schemas.Record{Event: s.refusals.note(schemas.RefuseEvent(&records[0].Event, err))}
-		return s.appendBatches(batches, []schemas.Record{letter}, partition, published)
-	default:
+	made, err := encodeBatch(records, published, s.limit)
+	if half := len(records) / 2; err != nil && half > 0 {
 		return s.appendBatches(s.appendBatches(batches, records[:half], partition, published), records[half:], partition, published)
+	} else if err != nil {
+		// Without its payload, a dead letter fits in any topic that we accept.
+		_ = cutToFit(s.refusals.deadLetter(&records[0].Event, err), func(letter *schemas.Event) (err error) {
+			made, err = encodeBatch([]schemas.Record{{Event: *letter}}, published, s.limit)
+			return err
+		})
 	}
+	made.partition = partition
+	return append(batches, made)
 }
 
 // refuser turns messages that cannot be read into dead letters.
@@ -68,6 +70,14 @@ func (r *refuser) refuse(message *incoming, reason error) schemas.Event {
 	// The key, if it is a name, lets `forget` find the payload.
 	repo, _ := schemas.RepoName(string(message.key))
 	return r.note(schemas.Refuse(sourceKafka, repo, message.origin(r.topic), message.value, reason))
+}
+
+// deadLetter returns what takes the place of an event that is too large. A dead letter stays one.
+func (r *refuser) deadLetter(event *schemas.Event, reason error) schemas.Event {
+	if event.Kind == schemas.KindDeadLetter {
+		return *event
+	}
+	return r.note(schemas.RefuseEvent(event, reason))
 }
 
 func (r *refuser) note(event schemas.Event) schemas.Event {

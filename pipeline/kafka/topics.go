@@ -1,6 +1,7 @@
 package kafka
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,18 +11,12 @@ import (
 	"strconv"
 
 	kafkago "github.com/segmentio/kafka-go"
-
-	"github.com/mergehouse/mergehouse/schemas"
 )
 
 const (
 	// newPartitions divides evenly among 1, 2, 3, 4, 6 or 12 workers.
 	newPartitions = 12
 	maxReplicas   = 3
-	// maxBatchBytes leaves room for the parser, which may repeat an event's text.
-	maxBatchBytes = 4 * schemas.MaxEventBytes
-	// topicMessageBytes adds room for framing.
-	topicMessageBytes = maxBatchBytes + 1<<20
 )
 
 // CreateTopics waits for the cluster and creates the topics that are missing.
@@ -32,10 +27,10 @@ func (c *Cluster) CreateTopics(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		var missing []kafkago.TopicConfig
+		var missing []string
 		for _, topic := range cluster.Topics {
 			if errors.Is(topic.Error, kafkago.UnknownTopicOrPartition) {
-				missing = append(missing, c.topicConfig(topic.Name, len(cluster.Brokers)))
+				missing = append(missing, topic.Name)
 			} else if topic.Error != nil {
 				return fmt.Errorf("topic %s: %w", topic.Name, topic.Error)
 			}
@@ -43,20 +38,39 @@ func (c *Cluster) CreateTopics(ctx context.Context) error {
 		if len(missing) == 0 {
 			return nil
 		}
-		created, err := c.client.CreateTopics(ctx, &kafkago.CreateTopicsRequest{Topics: missing})
-		if err != nil {
-			return err
-		}
-		for topic, err := range created.Errors {
-			if err == nil {
-				slog.Info("created topic", "topic", topic)
-			} else if !errors.Is(err, kafkago.TopicAlreadyExists) {
-				return fmt.Errorf("create topic %s: %w", topic, err)
+		// A cluster tells its cap only by refusing what is over it. Every cluster takes its own default.
+		wanted := cmp.Or(c.config.MaxMessageBytes, topicMessageBytes)
+		for _, messageBytes := range slices.Compact([]int{wanted, min(wanted, hostedMessageBytes), 0}) {
+			err = c.create(ctx, missing, len(cluster.Brokers), messageBytes)
+			if !errors.Is(err, kafkago.PolicyViolation) && !errors.Is(err, kafkago.InvalidConfiguration) {
+				break
 			}
 		}
-		c.awaitLeaders(ctx)
-		return nil
+		if err == nil {
+			c.awaitLeaders(ctx)
+		}
+		return err
 	})
+}
+
+// create leaves the topics' sizes to the broker if messageBytes is 0.
+func (c *Cluster) create(ctx context.Context, topics []string, brokers, messageBytes int) error {
+	var request kafkago.CreateTopicsRequest
+	for _, topic := range topics {
+		request.Topics = append(request.Topics, c.topicConfig(topic, brokers, messageBytes))
+	}
+	created, err := c.client.CreateTopics(ctx, &request)
+	if err != nil {
+		return err
+	}
+	for _, topic := range topics {
+		if refusal := created.Errors[topic]; refusal == nil {
+			slog.Info("created topic", "topic", topic)
+		} else if !errors.Is(refusal, kafkago.TopicAlreadyExists) {
+			err = fmt.Errorf("create topic %s: %w", topic, refusal)
+		}
+	}
+	return err
 }
 
 // awaitLeaders gives new topics a moment to come up, so that a first start is
@@ -81,13 +95,15 @@ func (c *Cluster) awaitLeaders(ctx context.Context) {
 	})
 }
 
-func (c *Cluster) topicConfig(topic string, brokers int) kafkago.TopicConfig {
+func (c *Cluster) topicConfig(topic string, brokers, messageBytes int) kafkago.TopicConfig {
 	replicas := min(brokers, maxReplicas)
 	config := kafkago.TopicConfig{Topic: topic, NumPartitions: newPartitions, ReplicationFactor: replicas}
 	set := func(name, value string) {
 		config.ConfigEntries = append(config.ConfigEntries, kafkago.ConfigEntry{ConfigName: name, ConfigValue: value})
 	}
-	set("max.message.bytes", strconv.Itoa(topicMessageBytes))
+	if messageBytes > 0 {
+		set("max.message.bytes", strconv.Itoa(messageBytes))
+	}
 	set("min.insync.replicas", strconv.Itoa(max(1, replicas-1)))
 	if topic != c.cursors {
 		set("cleanup.policy", "delete") // compaction would keep one event a repository
@@ -95,9 +111,11 @@ func (c *Cluster) topicConfig(topic string, brokers int) kafkago.TopicConfig {
 	}
 	config.NumPartitions = 1
 	set("cleanup.policy", "compact")
-	// The open segment is never compacted, and every source reads it at its start.
-	set("segment.bytes", strconv.Itoa(2*topicMessageBytes))
-	set("segment.ms", "3600000")
+	if messageBytes > 0 {
+		// The open segment is never compacted, and every source reads it at its start.
+		set("segment.bytes", strconv.Itoa(2*topicMessageBytes))
+		set("segment.ms", "3600000")
+	}
 	return config
 }
 

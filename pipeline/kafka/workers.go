@@ -40,11 +40,15 @@ type WorkerOptions struct {
 // Parse runs a worker that turns events into records, until ctx ends. It returns
 // how many messages it refused.
 func (c *Cluster) Parse(ctx context.Context, parse pipeline.Stage[schemas.Event, schemas.Record], options WorkerOptions) (int64, error) {
-	stage := &parseStage{parse, refuser{stage: "parse", topic: c.events}}
+	limit, err := c.limit(ctx, c.records)
+	if err != nil {
+		return 0, err
+	}
+	stage := &parseStage{parse, refuser{stage: "parse", topic: c.events}, limit}
 	// The loop outlives ctx, to take the last flush.
 	loop := pipeline.StartBatching(context.WithoutCancel(ctx), "parse", stage.batches, batchWriter{topicWriter{c, c.records}}, c.patience, parsePace.Batching)
 	worker := newConsumer(c, options, "parse", c.events, c.parseGroup(), parsePace, loop)
-	err := worker.runUntil(ctx, worker.awaitEnd)
+	err = worker.runUntil(ctx, worker.awaitEnd)
 	return stage.refusals.count.Load(), err
 }
 

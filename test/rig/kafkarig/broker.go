@@ -36,6 +36,9 @@ type Options struct {
 	Properties []string
 	// FormatArgs are added to `kafka-storage format`, such as --add-scram.
 	FormatArgs []string
+	// MaxMessageBytes, unless it is 0, has the broker refuse to create a topic
+	// with a larger max.message.bytes, as hosted services do.
+	MaxMessageBytes int
 	// Join is the first broker of a cluster to add this one to.
 	Join *Broker
 }
@@ -82,6 +85,12 @@ func Launch(dir string, options Options) (*Broker, error) {
 		return nil, err
 	}
 	broker := &Broker{Addr: options.Addr, Addrs: map[string]string{}, dir: dir, classPath: jars, clusterID: rand.Text()[:21] + "A"}
+	if options.MaxMessageBytes > 0 {
+		if err := broker.compilePolicy(); err != nil {
+			return nil, err
+		}
+		options.Properties = append([]string{"create.topic.policy.class.name=MessageCap", fmt.Sprint("message.cap=", options.MaxMessageBytes)}, options.Properties...)
+	}
 	if err := broker.configure(options); err != nil {
 		return nil, err
 	}
