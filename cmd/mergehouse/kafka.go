@@ -37,8 +37,16 @@ func (o *kafkaOptions) addFlags(flags *pflag.FlagSet) {
 
 func (o *kafkaOptions) enabled() bool { return len(o.config.Brokers) > 0 }
 
-// openKafka waits for the cluster and creates the topics that are missing.
-func (a *app) openKafka(ctx context.Context, patience time.Duration) (*kafka.Cluster, error) {
+// missingTopics says what a command does about topics that do not exist.
+type missingTopics bool
+
+const (
+	createTopics  missingTopics = true
+	requireTopics missingTopics = false
+)
+
+// openKafka waits for the cluster and its topics.
+func (a *app) openKafka(ctx context.Context, patience time.Duration, missing missingTopics) (*kafka.Cluster, error) {
 	config := a.kafka.config
 	var err error
 	if config.Password, err = readSecret("MERGEHOUSE_KAFKA_PASSWORD", a.kafka.passwordFile); err != nil {
@@ -49,12 +57,24 @@ func (a *app) openKafka(ctx context.Context, patience time.Duration) (*kafka.Clu
 		return nil, usageErrorf("%w", err)
 	}
 	a.onClose(cluster.Close)
-	return cluster, cluster.CreateTopics(ctx)
+	if missing == createTopics {
+		return cluster, cluster.CreateTopics(ctx)
+	}
+	return cluster, cluster.RequireTopics(ctx)
+}
+
+// openForWorker lets a worker start before the sources. A drain that finds no
+// topics has the wrong prefix, and must not report that all is through.
+func (a *app) openForWorker(ctx context.Context, options kafka.WorkerOptions) (*kafka.Cluster, error) {
+	if options.Drain {
+		return a.openKafka(ctx, workerPatience(options), requireTopics)
+	}
+	return a.openKafka(ctx, workerPatience(options), createTopics)
 }
 
 // openPublisher returns the events topic and the cursors that live beside it.
 func (a *app) openPublisher(ctx context.Context, patience time.Duration) (pipeline.Sink[schemas.Event], pipeline.CursorStore, error) {
-	cluster, err := a.openKafka(ctx, patience)
+	cluster, err := a.openKafka(ctx, patience, createTopics)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -71,9 +91,18 @@ func (a *app) totals(tally *pipeline.Tally) pipeline.Totals {
 	return totals
 }
 
+// kafkaCursors returns the cursors that sources would resume from, and writes nothing.
+func (a *app) kafkaCursors(ctx context.Context) ([]pipeline.Cursor, error) {
+	cluster, err := a.openKafka(ctx, time.Nanosecond, requireTopics)
+	if err != nil {
+		return nil, err
+	}
+	return cluster.CursorStore().Cursors(ctx)
+}
+
 // forgetInKafka drops the cursors of a repository.
 func (a *app) forgetInKafka(ctx context.Context, repo string) error {
-	cluster, err := a.openKafka(ctx, kafkaPatience)
+	cluster, err := a.openKafka(ctx, kafkaPatience, requireTopics)
 	if err != nil {
 		return err
 	}
@@ -88,7 +117,7 @@ type consumerLag struct {
 
 // consumerLags reports the backlog of the parse and sink groups, for `status`.
 func (a *app) consumerLags(ctx context.Context, databaseID string) ([]consumerLag, error) {
-	cluster, err := a.openKafka(ctx, kafkaPatience)
+	cluster, err := a.openKafka(ctx, kafkaPatience, requireTopics)
 	if err != nil {
 		return nil, err
 	}

@@ -100,7 +100,7 @@ func (a *app) parseWorker(ctx context.Context, options kafka.WorkerOptions) (int
 	if err != nil {
 		return 0, err
 	}
-	cluster, err := a.openKafka(ctx, workerPatience(options))
+	cluster, err := a.openForWorker(ctx, options)
 	if err != nil {
 		return 0, err
 	}
@@ -108,7 +108,7 @@ func (a *app) parseWorker(ctx context.Context, options kafka.WorkerOptions) (int
 }
 
 func (a *app) sinkWorker(ctx context.Context, options kafka.WorkerOptions) (int64, error) {
-	cluster, err := a.openKafka(ctx, workerPatience(options))
+	cluster, err := a.openForWorker(ctx, options)
 	if err != nil {
 		return 0, err
 	}

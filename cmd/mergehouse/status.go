@@ -92,10 +92,7 @@ func (a *app) status(ctx context.Context) (*status, error) {
 // cursors returns those that the sources would resume from: Kafka's with --kafka, else the store's.
 func (a *app) cursors(ctx context.Context, store pipeline.CursorStore) ([]pipeline.Cursor, error) {
 	if a.kafka.enabled() {
-		var err error
-		if _, store, err = a.openPublisher(ctx, time.Nanosecond); err != nil {
-			return nil, err
-		}
+		return a.kafkaCursors(ctx)
 	}
 	return store.Cursors(ctx)
 }

@@ -9,6 +9,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	kafkago "github.com/segmentio/kafka-go"
 )
@@ -19,29 +20,47 @@ const (
 	maxReplicas   = 3
 )
 
+// RequireTopics waits for the cluster, and fails if any of the topics is missing.
+func (c *Cluster) RequireTopics(ctx context.Context) error {
+	var missing []string
+	err := c.retry(ctx, "topics", func() (err error) {
+		missing, _, err = c.missingTopics(ctx)
+		return err
+	})
+	if len(missing) > 0 {
+		return fmt.Errorf("kafka at %s has no topic %s; check --topic-prefix, or publish first with `mergehouse backfill --kafka ...`",
+			strings.Join(c.config.Brokers, ","), strings.Join(missing, " or "))
+	}
+	return err
+}
+
+func (c *Cluster) missingTopics(ctx context.Context) (missing []string, brokers int, err error) {
+	cluster, err := c.client.Metadata(ctx, &kafkago.MetadataRequest{Topics: c.transport.MetadataTopics})
+	if err != nil {
+		return nil, 0, err
+	}
+	for _, topic := range cluster.Topics {
+		if errors.Is(topic.Error, kafkago.UnknownTopicOrPartition) {
+			missing = append(missing, topic.Name)
+		} else if topic.Error != nil {
+			return nil, 0, fmt.Errorf("topic %s: %w", topic.Name, topic.Error)
+		}
+	}
+	return missing, len(cluster.Brokers), nil
+}
+
 // CreateTopics waits for the cluster and creates the topics that are missing.
 // It leaves alone those that exist, so it needs no right to create them then.
 func (c *Cluster) CreateTopics(ctx context.Context) error {
 	return c.retry(ctx, "topics", func() error {
-		cluster, err := c.client.Metadata(ctx, &kafkago.MetadataRequest{Topics: c.transport.MetadataTopics})
-		if err != nil {
-			return err
-		}
-		var missing []string
-		for _, topic := range cluster.Topics {
-			if errors.Is(topic.Error, kafkago.UnknownTopicOrPartition) {
-				missing = append(missing, topic.Name)
-			} else if topic.Error != nil {
-				return fmt.Errorf("topic %s: %w", topic.Name, topic.Error)
-			}
-		}
+		missing, brokers, err := c.missingTopics(ctx)
 		if len(missing) == 0 {
-			return nil
+			return err
 		}
 		// A cluster tells its cap only by refusing what is over it. Every cluster takes its own default.
 		wanted := cmp.Or(c.config.MaxMessageBytes, topicMessageBytes)
 		for _, messageBytes := range slices.Compact([]int{wanted, min(wanted, hostedMessageBytes), 0}) {
-			err = c.create(ctx, missing, len(cluster.Brokers), messageBytes)
+			err = c.create(ctx, missing, brokers, messageBytes)
 			if !errors.Is(err, kafkago.PolicyViolation) && !errors.Is(err, kafkago.InvalidConfiguration) {
 				break
 			}

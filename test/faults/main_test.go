@@ -45,6 +45,7 @@ func groups() [][]scenario {
 		{{"dead letter refused by Kafka", deadLetterRefusedByKafka}, {"dead letter refused by ClickHouse", deadLetterRefusedByClickHouse}},
 		{{"offsets rewound", rewound}, {"database wiped", wiped}, {"database replaced under a sink", replaced}},
 		{{"retention passes parse", retentionPassesParse}, {"retention cuts a replay", retentionCutsReplay}},
+		{{"mistyped prefix", mistypedPrefix}},
 		{{"one event and then silence", silence}},
 		{{"SIGTERM during an outage", stopDuringOutage}},
 		{{"SIGTERM while starting", stopWhileStarting}},

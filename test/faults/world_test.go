@@ -144,7 +144,11 @@ func (w *world) finish(source *process) {
 
 func (w *world) publish(args ...string) { w.t.Helper(); w.finish(w.start("source", args...)) }
 
-func (w *world) drain(kind string) { w.t.Helper(); w.start(kind, "--drain").exits(0) }
+func (w *world) drain(kind string) {
+	w.t.Helper()
+	must(w.t, w.topics.CreateTopics(w.t.Context()))
+	w.start(kind, "--drain").exits(0)
+}
 
 // backlog leaves the whole input waiting for the given kind of process.
 func (w *world) backlog(kind string) {

@@ -165,7 +165,7 @@ func TestTopicsOpen(t *testing.T) {
 		for _, topic := range []string{"events", "records"} {
 			prefix := kafkarig.Prefix()
 			flags := []string{"--kafka", broker, "--topic-prefix", prefix, "--clickhouse", server.DSN + "/" + topic + filepath.Base(folder)}
-			rig.MustRun(t, append([]string{"status"}, flags...)...) // makes the topics
+			rig.MustRun(t, append([]string{"backfill", "-"}, flags...)...) // makes the topics
 			for _, name := range []string{topic, "cursors"} {
 				writer := kafkago.Writer{Addr: kafkago.TCP(broker), Topic: prefix + "." + name, RequiredAcks: kafkago.RequireAll, BatchSize: 1, Transport: &kafkago.Transport{}}
 				for _, message := range saved[name] {

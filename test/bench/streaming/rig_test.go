@@ -32,7 +32,8 @@ func (s *bench) reset() {
 	s.cluster, err = kafka.New(kafka.Config{Brokers: []string{s.broker.Addr}, TopicPrefix: s.prefix}, time.Minute)
 	s.must(err)
 	s.Cleanup(s.cluster.Close)
-	// Makes the topics and tables, and wakes the broker's group coordinator.
+	s.must(s.cluster.CreateTopics(s.Context()))
+	// Makes the tables, and wakes the broker's group coordinator.
 	s.finish(s.start("sink", "--drain"))
 }
 
