@@ -97,7 +97,7 @@ func (a *app) kafkaCursors(ctx context.Context) ([]pipeline.Cursor, error) {
 	if err != nil {
 		return nil, err
 	}
-	return cluster.CursorStore().Cursors(ctx)
+	return cluster.CursorStore().Peek(ctx)
 }
 
 // forgetInKafka drops the cursors of a repository.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 	"maps"
+	"slices"
 	"strconv"
 	"sync"
 	"sync/atomic"
@@ -103,19 +104,29 @@ func (c *claim) snapshot() (sent, committed offsets) {
 // feed moves messages into the loop. It blocks while the loop is full, which is
 // what bounds memory.
 func (c *claim) feed(ctx context.Context) error {
-	wait := fetchWait
+	wait, wasMissing := fetchWait, false
 	for ctx.Err() == nil {
 		from, _ := c.snapshot()
 		if len(from) == 0 {
 			return nil
 		}
 		var results []fetched
+		returned := false
 		err := c.retry(ctx, "fetch", func() (err error) {
 			results, err = c.fetch(ctx, c.topic, from, wait)
+			missing := topicIsMissing(results, err)
+			if returned = wasMissing && !missing && err == nil; returned {
+				return nil
+			}
+			wasMissing = wasMissing || missing
 			return c.triage(ctx, results, err)
 		})
 		if err != nil {
 			return err
+		}
+		if returned {
+			// It may be a new topic, in which our offsets would skip messages. The broker has then dropped the group's.
+			return errRejoin
 		}
 		// While any broker has a backlog, an idle one must not hold up the round.
 		if wait = 0; len(results) == 0 {
@@ -130,6 +141,11 @@ func (c *claim) feed(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+func topicIsMissing(results []fetched, err error) bool {
+	return errors.Is(err, kafkago.UnknownTopicOrPartition) ||
+		slices.ContainsFunc(results, func(result fetched) bool { return errors.Is(result.err, kafkago.UnknownTopicOrPartition) })
 }
 
 // triage returns the error that a round of fetches must be retried for or end

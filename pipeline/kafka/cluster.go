@@ -44,7 +44,8 @@ type Cluster struct {
 
 	events, records, cursors string
 	// limits maps topics to their sizeLimit.
-	limits sync.Map
+	limits    sync.Map
+	published acknowledged
 }
 
 // New checks the config. It does not connect. Calls that meet a transient error

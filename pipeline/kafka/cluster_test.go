@@ -74,6 +74,8 @@ func TestOnARealBroker(t *testing.T) {
 		"the size limit":                  testSizes,
 		"every codec is read":             testCodecs,
 		"the codec is a setting":          testCompression,
+		"cursors outlive their events":    testOutlivedCursors,
+		"so do those with no receipt":     testCursorsWithNoReceipt,
 		"cursors":                         testCursors,
 		"only committed transactions":     testTransactions,
 	} {

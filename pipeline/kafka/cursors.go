@@ -3,7 +3,6 @@ package kafka
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"log/slog"
 	"maps"
@@ -11,101 +10,73 @@ import (
 	"strings"
 	"sync"
 
-	kafkago "github.com/segmentio/kafka-go"
-
 	"github.com/mergehouse/mergehouse/pipeline"
 )
 
-// CursorStore is a [pipeline.CursorStore] in the compacted cursors topic.
+// CursorStore is a [pipeline.CursorStore] in the cursors topic. It saves a receipt
+// ahead of the cursors, and checks it whenever it reads or saves them, so that no
+// cursor claims more than the events topic holds.
 type CursorStore struct {
 	cluster *Cluster
 
-	mu sync.Mutex
-	// newest holds what precedes read, so that each call fetches only what is new.
-	newest map[string]pipeline.Cursor
-	read   offsets
+	mu  sync.Mutex
+	log cursorLog
+	// resumed is what this process's sources take to be published, and nil until they start.
+	resumed *receipt
+	// unsaved is what they have published since the last save.
+	unsaved receipt
 }
 
 // CursorStore returns the cursors that live beside the events topic.
-func (c *Cluster) CursorStore() *CursorStore {
-	return &CursorStore{cluster: c, newest: map[string]pipeline.Cursor{}, read: offsets{}}
+func (c *Cluster) CursorStore() *CursorStore { return &CursorStore{cluster: c, log: newCursorLog()} }
+
+// Peek returns the cursors that a source would start from. It writes nothing.
+func (s *CursorStore) Peek(ctx context.Context) ([]pipeline.Cursor, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	start, _, err := s.startingReceipt(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return s.log.cursors(start.Generation), nil
 }
 
-// Cursors implements [pipeline.CursorStore].
+// Cursors implements [pipeline.CursorStore]. If events are lost, the first call
+// voids the cursors. A later one fails, since running sources hold the old ones.
 func (s *CursorStore) Cursors(ctx context.Context) ([]pipeline.Cursor, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if err := s.cluster.retry(ctx, "cursors", func() error { return s.catchUp(ctx) }); err != nil {
+	if err := s.check(ctx); err != nil {
 		return nil, err
 	}
-	return slices.Collect(maps.Values(s.newest)), nil
-}
-
-func (s *CursorStore) catchUp(ctx context.Context) error {
-	topic := s.cluster.cursors
-	ends, err := s.cluster.ends(ctx, topic)
-	if err != nil {
-		return err
-	}
-	starts, err := s.cluster.bounds(ctx, topic, ends.partitions(), kafkago.FirstOffset)
-	if err != nil {
-		return err
-	}
-	for partition, end := range ends {
-		if s.read[partition] > end {
-			clear(s.newest)
-			clear(s.read)
-			return errors.New("the cursors topic was made anew")
-		}
-		for s.read[partition] = max(s.read[partition], starts[partition]); s.read[partition] < end; {
-			results, err := s.cluster.fetch(ctx, topic, offsets{partition: s.read[partition]}, fetchWait)
-			if err != nil {
-				return err
-			}
-			if len(results) == 0 {
-				break // compaction has removed the rest
-			}
-			if results[0].err != nil {
-				return results[0].err
-			}
-			for i := range results[0].messages {
-				s.apply(&results[0].messages[i])
-			}
-			s.read[partition] = results[0].next
-		}
-	}
-	return nil
-}
-
-func (s *CursorStore) apply(message *incoming) {
-	key := string(message.key)
-	var cursor pipeline.Cursor
-	if message.value == nil {
-		delete(s.newest, key)
-	} else if err := json.Unmarshal(message.value, &cursor); err != nil {
-		// Without its cursor a source reads again, which is harmless.
-		slog.Warn("ignoring an unreadable cursor", "origin", message.origin(s.cluster.cursors), "error", err)
-	} else if !cursor.UpdatedAt.Before(s.newest[key].UpdatedAt) {
-		s.newest[key] = cursor
-	}
+	return s.log.cursors(s.resumed.Generation), nil
 }
 
 // SaveCursors implements [pipeline.CursorStore].
 func (s *CursorStore) SaveCursors(ctx context.Context, cursors []pipeline.Cursor) error {
-	messages := make([]outgoing, len(cursors))
-	for i, cursor := range cursors {
-		value, err := json.Marshal(cursor)
-		if err != nil {
-			return fmt.Errorf("encode cursor %s: %w", cursor.Key, err)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.resumed == nil {
+		if err := s.resume(ctx); err != nil {
+			return err
 		}
-		messages[i] = outgoing{cursor.Key, value}
 	}
-	return topicWriter{s.cluster, s.cluster.cursors}.Write(ctx, messages)
+	s.unsaved = s.unsaved.merged(s.cluster.published.take())
+	if err := s.check(ctx); err != nil {
+		return err
+	}
+	next := s.unsaved.merged(*s.resumed)
+	next.Generation = s.resumed.Generation
+	if err := s.save(ctx, next, cursors); err != nil {
+		return err
+	}
+	s.resumed, s.unsaved = &next, receipt{}
+	return nil
 }
 
 // Forget drops the cursors of a repository.
 func (s *CursorStore) Forget(ctx context.Context, repo string) error {
-	cursors, err := s.Cursors(ctx)
+	cursors, err := s.Peek(ctx)
 	if err != nil {
 		return err
 	}
@@ -115,5 +86,93 @@ func (s *CursorStore) Forget(ctx context.Context, repo string) error {
 			tombstones = append(tombstones, outgoing{key: cursor.Key})
 		}
 	}
-	return topicWriter{s.cluster, s.cluster.cursors}.Write(ctx, tombstones)
+	return s.write(ctx, tombstones)
+}
+
+// startingReceipt returns the stored receipt or, if the topic has lost its events, an empty one of the next generation.
+func (s *CursorStore) startingReceipt(ctx context.Context) (start receipt, lost bool, err error) {
+	c, held := s.cluster, true
+	err = c.retry(ctx, "cursors", func() (err error) {
+		switch err = s.log.catchUp(ctx, c); {
+		case err != nil:
+		case s.log.receipt != nil:
+			start = *s.log.receipt
+			held, err = c.honors(ctx, start)
+		case len(s.log.newest) > 0:
+			// Cursors with no receipt are trusted, unless the topic has never held a message.
+			start.Ends, err = c.ends(ctx, c.events)
+			held = slices.ContainsFunc(slices.Collect(maps.Values(start.Ends)), func(end int64) bool { return end > 0 })
+		}
+		return err
+	})
+	if !held {
+		start = receipt{Generation: start.Generation + 1}
+	}
+	return start, !held, err
+}
+
+// resume saves a new generation before anything is published that could hide the loss.
+func (s *CursorStore) resume(ctx context.Context) error {
+	start, lost, err := s.startingReceipt(ctx)
+	if err != nil {
+		return err
+	}
+	if lost {
+		slog.Warn("the topic no longer holds what was published to it, so every source is read again", "topic", s.cluster.events)
+	}
+	if lost || s.log.receipt == nil && len(s.log.newest) > 0 {
+		if err := s.save(ctx, start, nil); err != nil {
+			return err
+		}
+	}
+	s.resumed = &start
+	return nil
+}
+
+// check reads the topic, and fails if events were lost since the sources resumed.
+func (s *CursorStore) check(ctx context.Context) error {
+	if s.resumed == nil {
+		return s.resume(ctx)
+	}
+	var held bool
+	var stored receipt
+	err := s.cluster.retry(ctx, "cursors", func() (err error) {
+		if err := s.log.catchUp(ctx, s.cluster); err != nil {
+			return err
+		}
+		// The next save replaces what other sources have stored, so that must hold too.
+		if stored = *s.resumed; s.log.receipt != nil && s.log.receipt.Generation >= stored.Generation {
+			stored = *s.log.receipt
+		}
+		held, err = s.cluster.honors(ctx, *s.resumed, stored, s.unsaved)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	if !held || stored.Generation > s.resumed.Generation {
+		return fmt.Errorf("%s no longer holds what was published to it: it was made again, or the broker lost messages. "+
+			"Run the same command again, and it reads what is missing", s.cluster.events)
+	}
+	*s.resumed = stored.merged(*s.resumed)
+	return nil
+}
+
+func (s *CursorStore) save(ctx context.Context, r receipt, cursors []pipeline.Cursor) error {
+	value, err := json.Marshal(r)
+	if err != nil {
+		return err
+	}
+	messages := []outgoing{{receiptKey, value}}
+	for _, cursor := range cursors {
+		if value, err = json.Marshal(storedCursor{cursor, r.Generation}); err != nil {
+			return fmt.Errorf("encode cursor %s: %w", cursor.Key, err)
+		}
+		messages = append(messages, outgoing{cursor.Key, value})
+	}
+	return s.write(ctx, messages)
+}
+
+func (s *CursorStore) write(ctx context.Context, messages []outgoing) error {
+	return topicWriter{s.cluster, s.cluster.cursors}.Write(ctx, messages)
 }

@@ -129,5 +129,8 @@ func (w topicWriter) produce(ctx context.Context, partition int, messages []outg
 	if err != nil {
 		return fmt.Errorf("publish to %s/%d: %w", w.topic, partition, err)
 	}
+	if w.topic == w.cluster.events {
+		w.cluster.published.add(partition, reply.BaseOffset, messages)
+	}
 	return nil
 }

@@ -45,7 +45,7 @@ func groups() [][]scenario {
 		{{"dead letter refused by Kafka", deadLetterRefusedByKafka}, {"dead letter refused by ClickHouse", deadLetterRefusedByClickHouse}},
 		{{"offsets rewound", rewound}, {"database wiped", wiped}, {"database replaced under a sink", replaced}},
 		{{"retention passes parse", retentionPassesParse}, {"retention cuts a replay", retentionCutsReplay}},
-		{{"mistyped prefix", mistypedPrefix}},
+		{{"mistyped prefix", mistypedPrefix}, {"events topic made again", eventsMadeAgain}, {"events topic made again under workers", eventsMadeAgainUnderWorkers}},
 		{{"one event and then silence", silence}},
 		{{"SIGTERM during an outage", stopDuringOutage}},
 		{{"SIGTERM while starting", stopWhileStarting}},

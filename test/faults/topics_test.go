@@ -4,6 +4,7 @@ package faults
 
 import (
 	"strings"
+	"syscall"
 
 	kafkago "github.com/segmentio/kafka-go"
 )
@@ -28,4 +29,48 @@ func mistypedPrefix(w *world) {
 		}
 	}
 	w.check()
+}
+
+func (w *world) deleteEvents() {
+	w.t.Helper()
+	topic := w.prefix + ".events"
+	reply, err := w.admin.DeleteTopics(w.t.Context(), &kafkago.DeleteTopicsRequest{Topics: []string{topic}})
+	must(w.t, err)
+	must(w.t, reply.Errors[topic])
+	await(w.t, "the events topic is gone", func() bool {
+		w.topics.Close() // drops what it knows of the topics
+		return w.topics.RequireTopics(w.t.Context()) != nil
+	})
+}
+
+// eventsMadeAgain loses every event before it is parsed, and keeps the cursors.
+func eventsMadeAgain(w *world) {
+	w.publish()
+	w.deleteEvents()
+	w.publish()
+	w.settle()
+}
+
+// eventsMadeAgainUnderWorkers has a parser wake to a new topic that has grown past its offsets.
+func eventsMadeAgainUnderWorkers(w *world) {
+	follower := w.command("source", w.input[0], "--interval", "100ms")
+	follower.Args[1] = "follow"
+	parser := w.start("parse", "--session-timeout", "1m")
+	parser.awaitLog("joined")
+	w.publish()
+	source := launch(w.t, follower)
+	source.awaitLog("following")
+	w.catchUp()
+	w.deleteEvents()
+	parser.awaitLog("Unknown Topic")
+	parser.signal(syscall.SIGSTOP)
+	must(w.t, w.topics.CreateTopics(w.t.Context()))
+	source.exits(1, "no longer holds what was published")
+	w.publish()
+	events, _ := w.lags()
+	parser.signal(syscall.SIGCONT)
+	w.settle()
+	if got := parser.metric("mergehouse_events_in_total"); got < float64(2*events) {
+		w.t.Errorf("the parser read %.0f events from two topics of %d", got, events)
+	}
 }
