@@ -6,14 +6,31 @@ package faults
 
 import (
 	"flag"
+	"fmt"
 	"math/rand/v2"
+	"os/exec"
+	"strconv"
 	"testing"
 )
 
 var (
 	all  = flag.Bool("all", false, "run every case, not a seeded subset")
-	seed = flag.Uint64("seed", 1, "seed of the subset, the input and the soak")
+	seed = flag.Uint64("seed", commitSeed(), "seed of the subset, the input and the soak; by default, the first 8 digits of the commit id")
 )
+
+// commitSeed gives each commit its own share of the cases, and the same share each time.
+// Outside a git repository it is 0.
+func commitSeed() uint64 {
+	id, _ := exec.Command("git", "rev-parse", "HEAD").Output()
+	digits, _ := strconv.ParseUint(string(id[:min(8, len(id))]), 16, 64)
+	return digits
+}
+
+func TestMain(m *testing.M) {
+	flag.Parse()
+	fmt.Printf("To repeat this run, pass -seed %#x\n", *seed)
+	m.Run()
+}
 
 // scenario is one way to go wrong. Unless it says otherwise, the world must then
 // settle into the tables of a clean run.
