@@ -30,9 +30,13 @@ func (o *kafkaOptions) addFlags(flags *pflag.FlagSet) {
 	flags.StringVar(&o.config.CAFile, "kafka-ca", "", "PEM `FILE` of the authority that signed Kafka's certificate (implies TLS)")
 	flags.StringVar(&o.config.CertFile, "kafka-cert", "", "PEM `FILE` of the client certificate, for mutual TLS")
 	flags.StringVar(&o.config.KeyFile, "kafka-key", "", "PEM `FILE` of that certificate's key")
-	flags.StringVar(&o.config.SASL, "kafka-sasl", "", "`MECHANISM`: plain, scram-sha-256 or scram-sha-512")
-	flags.StringVar(&o.config.User, "kafka-user", "", "SASL user `NAME`")
-	flags.StringVar(&o.passwordFile, "kafka-password-file", "", "`FILE` that holds the SASL password (default: MERGEHOUSE_KAFKA_PASSWORD)")
+	flags.StringVar(&o.config.SASL, "kafka-sasl", "", "`MECHANISM`: plain, scram-sha-256, scram-sha-512, oauthbearer or aws-msk-iam")
+	flags.StringVar(&o.config.User, "kafka-user", "", "SASL user `NAME`, or OAuth client id")
+	flags.StringVar(&o.passwordFile, "kafka-password-file", "", "`FILE` that holds the SASL password or OAuth client secret (default: MERGEHOUSE_KAFKA_PASSWORD)")
+	flags.StringVar(&o.config.TokenURL, "kafka-token-url", "", "OAuth token endpoint's `URL`, for oauthbearer")
+	flags.StringSliceVar(&o.config.Scopes, "kafka-scope", nil, "OAuth `SCOPES` to ask that endpoint for")
+	flags.StringVar(&o.config.TokenFile, "kafka-token-file", "", "`FILE` that holds a current token, for oauthbearer")
+	flags.StringSliceVar(&o.config.Extensions, "kafka-sasl-extension", nil, "`KEY=VALUE` to send with the token")
 }
 
 func (o *kafkaOptions) enabled() bool { return len(o.config.Brokers) > 0 }

@@ -9,10 +9,6 @@ import (
 	"os"
 	"regexp"
 	"strings"
-
-	"github.com/segmentio/kafka-go/sasl"
-	"github.com/segmentio/kafka-go/sasl/plain"
-	"github.com/segmentio/kafka-go/sasl/scram"
 )
 
 // Config says which cluster to use and how to log in.
@@ -24,12 +20,17 @@ type Config struct {
 	// MaxMessageBytes, unless it is 0, is taken as the topics' limit without asking the cluster.
 	MaxMessageBytes int
 
-	// TLS is implied by any of the three PEM files. KeyFile defaults to CertFile.
+	// TLS is implied by any of the three PEM files, and by MSK's login. KeyFile defaults to CertFile.
 	TLS                       bool
 	CAFile, CertFile, KeyFile string
 
-	// SASL is "", "plain", "scram-sha-256" or "scram-sha-512".
+	// SASL is "", "plain", "scram-sha-256", "scram-sha-512", "oauthbearer" or "aws-msk-iam".
 	SASL, User, Password string
+
+	// OAUTHBEARER reads its token from TokenFile, or gets it from TokenURL as the
+	// client User with the secret Password. Extensions are KEY=VALUE.
+	TokenFile, TokenURL string
+	Scopes, Extensions  []string
 }
 
 var (
@@ -54,7 +55,7 @@ func (c *Config) validate() error {
 }
 
 func (c *Config) tls() (*tls.Config, error) {
-	if !c.TLS && c.CAFile+c.CertFile+c.KeyFile == "" {
+	if !c.TLS && c.CAFile+c.CertFile+c.KeyFile == "" && !strings.EqualFold(c.SASL, mskIAM) {
 		return nil, nil
 	}
 	config := &tls.Config{MinVersion: tls.VersionTLS12}
@@ -76,30 +77,4 @@ func (c *Config) tls() (*tls.Config, error) {
 		config.Certificates = []tls.Certificate{identity}
 	}
 	return config, nil
-}
-
-func (c *Config) mechanism() (sasl.Mechanism, error) {
-	if c.SASL == "" && c.User == "" {
-		return nil, nil
-	}
-	if c.SASL == "" || c.User == "" || c.Password == "" {
-		return nil, errors.New("a Kafka login needs --kafka-sasl, --kafka-user, and MERGEHOUSE_KAFKA_PASSWORD or --kafka-password-file")
-	}
-	var hash scram.Algorithm
-	switch strings.ToLower(c.SASL) {
-	case "plain":
-		return plain.Mechanism{Username: c.User, Password: c.Password}, nil
-	case "scram-sha-256":
-		hash = scram.SHA256
-	case "scram-sha-512":
-		hash = scram.SHA512
-	default:
-		return nil, fmt.Errorf("--kafka-sasl is %q; use plain, scram-sha-256 or scram-sha-512", c.SASL)
-	}
-	mechanism, err := scram.Mechanism(hash, c.User, c.Password)
-	if err != nil {
-		// The library's error quotes the password.
-		return nil, errors.New("the Kafka user or password holds a character that SCRAM forbids")
-	}
-	return mechanism, nil
 }

@@ -46,13 +46,18 @@ func TestSecurity(t *testing.T) {
 	const password, wrong = "right-password", "wrong-password"
 	server, client, stranger := newIdentity(t, "broker"), newIdentity(t, "worker"), newIdentity(t, "stranger")
 	const scramModule = "=org.apache.kafka.common.security.scram.ScramLoginModule required;"
+	const bearerModule = `=org.apache.kafka.common.security.oauthbearer.OAuthBearerLoginModule required unsecuredLoginStringClaim_sub="broker" unsecuredValidatorRequiredScope="kafka";`
 	broker := kafkarig.Start(t, kafkarig.Options{
-		Listeners: []kafkarig.Listener{{Name: "TLS", Protocol: "SSL"}, {Name: "MUTUAL", Protocol: "SSL"}, {Name: "LOGIN", Protocol: "SASL_SSL"}},
+		Listeners: []kafkarig.Listener{{Name: "TLS", Protocol: "SSL"}, {Name: "MUTUAL", Protocol: "SSL"}, {Name: "LOGIN", Protocol: "SASL_SSL"}, {Name: "BRIEF", Protocol: "SASL_PLAINTEXT"}},
 		Properties: []string{
 			"ssl.keystore.type=PEM", "ssl.keystore.location=" + server.both,
 			"ssl.truststore.type=PEM", "ssl.truststore.location=" + client.cert,
 			"listener.name.mutual.ssl.client.auth=required",
-			"sasl.enabled.mechanisms=PLAIN,SCRAM-SHA-256,SCRAM-SHA-512",
+			"sasl.enabled.mechanisms=PLAIN,SCRAM-SHA-256,SCRAM-SHA-512,OAUTHBEARER",
+			"listener.name.brief.sasl.enabled.mechanisms=OAUTHBEARER",
+			"listener.name.brief.oauthbearer.connections.max.reauth.ms=1500",
+			"listener.name.brief.oauthbearer.sasl.jaas.config" + bearerModule,
+			"listener.name.login.oauthbearer.sasl.jaas.config" + bearerModule,
 			`listener.name.login.plain.sasl.jaas.config=org.apache.kafka.common.security.plain.PlainLoginModule required user_worker="` + password + `";`,
 			"listener.name.login.scram-sha-256.sasl.jaas.config" + scramModule,
 			"listener.name.login.scram-sha-512.sasl.jaas.config" + scramModule,
@@ -65,6 +70,15 @@ func TestSecurity(t *testing.T) {
 	login := func(mechanism, password string) Config {
 		return Config{CAFile: server.cert, SASL: mechanism, User: "worker", Password: password}
 	}
+	oauth := func(secret, scope string) Config {
+		config := login("oauthbearer", secret)
+		config.TokenURL, config.Scopes, config.Extensions = tokenServer(t, password), []string{scope}, []string{"logicalCluster=one"}
+		return config
+	}
+	t.Run("OAUTHBEARER, renewed", func(t *testing.T) {
+		t.Parallel()
+		testRenewal(t, Config{Brokers: []string{broker.Addrs["BRIEF"]}, SASL: "oauthbearer", TokenFile: tokenFile(t, unsignedToken(t, "kafka", time.Hour))}, 1600*time.Millisecond)
+	})
 	for name, c := range map[string]struct {
 		listener string
 		config   Config
@@ -82,6 +96,11 @@ func TestSecurity(t *testing.T) {
 		"SCRAM-SHA-256":         {"LOGIN", login("scram-sha-256", password), ""},
 		"SCRAM-SHA-512":         {"LOGIN", login("scram-sha-512", password), ""},
 		"SCRAM, wrong password": {"LOGIN", login("scram-sha-512", wrong), "Authentication"},
+		"OAUTHBEARER":           {"LOGIN", oauth(password, "kafka"), ""},
+		"OAUTHBEARER, secret":   {"LOGIN", oauth(wrong, "kafka"), "invalid_client"},
+		"OAUTHBEARER, scope":    {"LOGIN", oauth(password, "other"), "insufficient_scope"},
+		"OAUTHBEARER, file":     {"LOGIN", Config{CAFile: server.cert, SASL: "OAUTHBEARER", TokenFile: tokenFile(t, unsignedToken(t, "kafka", time.Hour))}, ""},
+		"OAUTHBEARER, junk":     {"LOGIN", Config{CAFile: server.cert, SASL: "OAUTHBEARER", TokenFile: tokenFile(t, wrong)}, "refused the token"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -113,6 +132,12 @@ func TestBadConfigNamesItsFlagAndNoSecret(t *testing.T) {
 		"--kafka-cert":              {TopicPrefix: "p", KeyFile: os.DevNull},
 		"MERGEHOUSE_KAFKA_PASSWORD": {TopicPrefix: "p", SASL: "plain", User: "u"},
 		"use plain":                 {TopicPrefix: "p", SASL: "gssapi", User: "u", Password: secret},
+		"--kafka-token-file:":       {TopicPrefix: "p", SASL: "oauthbearer", TokenFile: secret},
+		"needs either":              {TopicPrefix: "p", SASL: "oauthbearer", User: "u", Password: secret},
+		"must be https":             {TopicPrefix: "p", SASL: "oauthbearer", User: "u", Password: secret, TokenURL: "http://login.example.com/token"},
+		"no user or password":       {TopicPrefix: "p", SASL: "oauthbearer", User: "u", Password: secret, TokenURL: "https://u:" + secret + "@login.example.com"},
+		"KEY=VALUE":                 {TopicPrefix: "p", SASL: "oauthbearer", TokenFile: os.DevNull, Extensions: []string{secret}},
+		"need --kafka-sasl":         {TopicPrefix: "p", TokenFile: os.DevNull},
 		"SCRAM forbids":             {TopicPrefix: "p", SASL: "scram-sha-256", User: "u", Password: secret + "\a"},
 	} {
 		if _, err := New(config, time.Second); err == nil || !strings.Contains(err.Error(), flag) || strings.Contains(err.Error(), secret) {
