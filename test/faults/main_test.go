@@ -59,7 +59,7 @@ func groups() [][]scenario {
 		{{"workers come and go", comingAndGoing}, {"worker paused past its session", pausedWorker}},
 		{{"workers before their servers", workersFirst}, {"partitions added", partitionsAdded}},
 		{{"wrong ClickHouse password", wrongPassword}, {"wrong Kafka password", wrongKafkaPassword}, {"table dropped", tableDropped}},
-		{{"dead letter refused by Kafka", deadLetterRefusedByKafka}, {"dead letter refused by ClickHouse", deadLetterRefusedByClickHouse}},
+		{{"dead letter refused by Kafka", deadLetterRefusedByKafka}, {"dead letter refused by ClickHouse", deadLetterRefusedByClickHouse}, {"small topics", smallTopics}},
 		{{"offsets rewound", rewound}, {"database wiped", wiped}, {"database replaced under a sink", replaced}},
 		{{"retention passes parse", retentionPassesParse}, {"retention cuts a replay", retentionCutsReplay}},
 		{{"mistyped prefix", mistypedPrefix}, {"events topic made again", eventsMadeAgain}, {"events topic made again under workers", eventsMadeAgainUnderWorkers}},

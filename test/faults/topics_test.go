@@ -31,6 +31,23 @@ func mistypedPrefix(w *world) {
 	w.check()
 }
 
+// smallTopics requires the tables of a clean run at the least limit, and a count of what is over it.
+func smallTopics(w *world) {
+	must(w.t, w.topics.CreateTopics(w.t.Context()))
+	for _, topic := range []string{"events", "records"} {
+		w.configureTopic(topic, "max.message.bytes", "65536")
+	}
+	w.publish()
+	w.settle()
+	source := w.command("source", "-")
+	source.Stdin = strings.NewReader(`{"v":1,"kind":"text","source":"test","repo":"example/large","text":"` + strings.Repeat("x", 4<<20) + `"}` + "\n")
+	launch(w.t, source).exits(3, "loaded with 1 dead letter")
+	w.catchUp()
+	if got := w.sql("SELECT reason LIKE '%max.message.bytes is 65536', size > 4194304 FROM mergehouse.dead_letters WHERE repo = 'example/large'"); got != "1\t1" {
+		w.t.Errorf("the dead letter gives %q", got)
+	}
+}
+
 func (w *world) deleteEvents() {
 	w.t.Helper()
 	topic := w.prefix + ".events"
