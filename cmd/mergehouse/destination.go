@@ -68,7 +68,7 @@ func (a *app) openIntake(ctx context.Context, tally *pipeline.Tally, patience ti
 		var store *clickhouse.Store
 		if store, err = a.awaitStore(ctx, patience); err == nil {
 			store.KeepFolding(ctx, clickhouse.Live)
-			a.settle = store.Fold
+			a.onClose(func() { foldInTime(ctx, store) })
 			intake, err = a.localIntake(ctx, store, store, tally, patience)
 		}
 	default:
@@ -99,7 +99,7 @@ func (a *app) openLoader(ctx context.Context) (*clickhouse.Loader, error) {
 	if err != nil {
 		return nil, err
 	}
-	loader, err := clickhouse.OpenLoader(ctx, dsn)
+	loader, err := clickhouse.OpenLoader(ctx, dsn, jobPatience)
 	if err == nil {
 		a.onClose(loader.Close)
 	}
@@ -124,12 +124,11 @@ func (a *app) finishTables(ctx context.Context) error {
 	return pipeline.Retry(ctx, "fold", jobPatience, func() error { return a.settle(ctx) })
 }
 
-// finishTablesInTime is finishTables for a worker that was told to stop, and must
-// not take long. What it leaves, the next writer folds.
-func (a *app) finishTablesInTime(ctx context.Context) {
+// foldInTime is for a worker that was told to stop, and must not take long.
+func foldInTime(ctx context.Context, store *clickhouse.Store) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*time.Second)
 	defer cancel()
-	if err := a.finishTables(ctx); err != nil {
+	if err := store.Fold(ctx); err != nil {
 		slog.Warn("stopped before all was folded; the next writer does the rest", "error", err)
 	}
 }

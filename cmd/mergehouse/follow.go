@@ -62,6 +62,5 @@ func (a *app) follow(ctx context.Context, args []string, interval time.Duration)
 	}
 	a.ready.Store(true)
 	slog.Info("following", "sources", len(sources), "interval", interval)
-	defer a.finishTablesInTime(ctx)
 	return intake.Follow(ctx, sources, interval)
 }

@@ -131,8 +131,7 @@ func (a *app) sinkWorker(ctx context.Context, options kafka.WorkerOptions) (int6
 	deadLetters, err := cluster.Sink(working, store, store.ID(), options)
 	switch err = cmp.Or(err, context.Cause(working)); {
 	case ctx.Err() != nil:
-		a.settle = store.Fold
-		a.finishTablesInTime(ctx)
+		foldInTime(ctx, store)
 	case err == nil:
 		// Other sinks of the group may have stored a part of what was drained.
 		a.settle = store.SettleAll

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"time"
 
 	"github.com/mergehouse/mergehouse/pipeline"
 	"github.com/mergehouse/mergehouse/schemas"
@@ -17,8 +18,8 @@ type Loader struct {
 	ready func() error
 }
 
-// OpenLoader connects as [Open] does.
-func OpenLoader(ctx context.Context, dsn string) (*Loader, error) {
+// OpenLoader connects as [Open] does. Making the tables waits out an outage for as long as patience.
+func OpenLoader(ctx context.Context, dsn string, patience time.Duration) (*Loader, error) {
 	store, err := dial(dsn)
 	if err != nil {
 		return nil, err
@@ -28,8 +29,8 @@ func OpenLoader(ctx context.Context, dsn string) (*Loader, error) {
 		return nil, store.explain(err)
 	}
 	loader := &Loader{store: store, isNew: err != nil, ready: sync.OnceValue(func() error {
-		if err := store.prepare(ctx); err != nil {
-			return errors.New(store.explain(err).Error()) // tried only once, so no longer transient
+		if err := pipeline.Retry(ctx, "migrate", patience, func() error { return store.explain(store.prepare(ctx)) }); err != nil {
+			return errors.New(err.Error()) // it is not tried again, so it is no longer transient
 		}
 		store.KeepFolding(ctx, Bulk)
 		return nil

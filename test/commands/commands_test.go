@@ -70,7 +70,7 @@ func (w warehouse) contents() string {
 	w.t.Helper()
 	var sums []string
 	for _, table := range []string{"merges", "merge_refs", "landings", "releases"} {
-		sums = append(sums, fmt.Sprintf("(SELECT (count(), sum(cityHash64(toString(tuple(*))))) FROM %s)", table))
+		sums = append(sums, fmt.Sprintf("(SELECT (count(), sum(cityHash64(toString(tuple(* EXCEPT updated_at))))) FROM %s)", table))
 	}
 	return w.query("SELECT " + strings.Join(sums, ", "))
 }

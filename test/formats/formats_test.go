@@ -89,8 +89,9 @@ type topics map[string][]struct{ Key, Value []byte }
 
 func fixtures(t *testing.T) []string {
 	folders, _ := filepath.Glob("testdata/*")
-	if len(folders) != schemas.Version {
-		t.Fatalf("there are fixtures for %d of %d schema versions: run this test with -write", len(folders), schemas.Version)
+	// The newest format may still change until it is released, and gets its fixture then.
+	if len(folders) < schemas.Version-1 {
+		t.Fatalf("there are fixtures for %d of %d schema versions: run this test with -write at the last release", len(folders), schemas.Version)
 	}
 	return folders
 }

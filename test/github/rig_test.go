@@ -137,4 +137,6 @@ func (f *follower) deliver(event string, body []byte) {
 	if status := f.post(event, fake.Signature(secret, body), body); status != http.StatusOK {
 		f.t.Fatalf("a signed delivery got status %d", status)
 	}
+	// A 200 means that the record is stored, and with it a lease that lasts until it is folded.
+	f.await("the fold", func() bool { return f.query("SELECT count() FROM stored_leases FINAL WHERE is_released = 0") == "0" })
 }

@@ -26,16 +26,14 @@ func TestWebhooks(t *testing.T) {
 		}
 	}
 
-	// Nothing waits between the answer and the query: a 200 means that the row is there.
-	var answers, delays []time.Duration
+	var delays []time.Duration
 	for _, pull := range repo.Pulls()[1:] {
 		began := time.Now()
 		f.deliver("pull_request", repo.PullWebhook("closed", pull))
-		answers = append(answers, time.Since(began))
 		w.want("SELECT title FROM merges ORDER BY pr DESC LIMIT 1", pull.Title)
 		delays = append(delays, time.Since(began))
 	}
-	t.Logf("longest from sending to the 200: %v; to a query's result: %v", slices.Max(answers), slices.Max(delays))
+	t.Logf("longest from sending to a query's result: %v", slices.Max(delays))
 	w.want("SELECT min(pr), (SELECT count() FROM dead_letters) FROM merges", "2 0")
 
 	const edited = "SELECT length(labels), release_note, (SELECT count() FROM merge_refs) FROM merges WHERE pr = 2"

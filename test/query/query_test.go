@@ -82,21 +82,22 @@ func TestQueryCreatesNothingOnAServer(t *testing.T) {
 	}
 }
 
-func TestServeRestartsTheEngineAndItsViews(t *testing.T) {
+func TestServeRestartsTheEngine(t *testing.T) {
 	dataDir := rig.DataDir(t)
 	command, variables := serve(t, dataDir)
 	owner := variables["MERGEHOUSE_CLICKHOUSE_HTTP"]
 	if got := post(variables["MERGEHOUSE_CLICKHOUSE_READER_HTTP"], "EXISTS merges"); got != "1\n" {
 		t.Fatalf("got %q", got)
 	}
-	if failure := post(owner, "CREATE MATERIALIZED VIEW mergehouse.probe REFRESH EVERY 1 HOUR ENGINE = Memory EMPTY AS SELECT 1 AS n"); failure != "" {
-		t.Fatal(failure)
-	}
 
 	address, err := os.ReadFile(filepath.Join(dataDir, "clickhouse", "address"))
 	check(t, err)
-	check(t, exec.Command("kill", "-KILL", strings.Trim(strings.Fields(string(address))[2], ".")).Run())
-	awaitAnswer(t, owner, "SELECT status = 'Disabled' FROM system.view_refreshes WHERE view = 'probe'", "0\n")
+	killed := strings.Trim(strings.Fields(string(address))[2], ".")
+	check(t, exec.Command("kill", "-KILL", killed).Run())
+	awaitAnswer(t, owner, "SELECT count() FROM mergehouse.merges", "0\n")
+	if again, _ := os.ReadFile(filepath.Join(dataDir, "clickhouse", "address")); strings.Contains(string(again), " "+killed) {
+		t.Errorf("the engine is still process %s", killed)
+	}
 
 	check(t, command.Process.Signal(os.Interrupt))
 	check(t, command.Wait())

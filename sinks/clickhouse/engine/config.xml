@@ -8,7 +8,7 @@
     <http_port>{{.HTTP}}</http_port>
     <timezone>UTC</timezone>
     <users_config>users.xml</users_config>
-    <!-- A refresh occupies one of these threads, and merges need another. They start on demand. -->
+    <!-- Merges and clean-ups are scheduled on these threads, which start on demand. -->
     <background_schedule_pool_size>16</background_schedule_pool_size>
     <!-- Replaced parts and dropped tables may hold forgotten text, so none is kept for later. -->
     <database_atomic_delay_before_drop_table_sec>0</database_atomic_delay_before_drop_table_sec>

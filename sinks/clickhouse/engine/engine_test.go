@@ -104,14 +104,13 @@ func TestCommandsShareOneEngineThatStopsAfterTheLast(t *testing.T) {
 	}
 	first.Close()
 	mustAsk(t, second.Owner().HTTP, "CREATE DATABASE kept")
-	mustAsk(t, second.Owner().HTTP, "CREATE MATERIALIZED VIEW kept.snapshot REFRESH EVERY 1 HOUR ENGINE = Memory EMPTY AS SELECT 1 AS n")
 	second.Close()
 	eventually(t, "the engine exits", func() bool { return syscall.Kill(process, 0) != nil })
 
 	third := open(t, dataDir)
-	eventually(t, "the view is kept, and stopped", func() bool {
-		return mustAsk(t, third.Owner().HTTP, "SELECT status FROM system.view_refreshes") == "Disabled"
-	})
+	if mustAsk(t, third.Owner().HTTP, "EXISTS DATABASE kept") != "1" {
+		t.Error("the database was not kept")
+	}
 	before, _ := url.Parse(first.Reader().DSN)
 	if !strings.Contains(third.Reader().DSN, before.User.String()) {
 		t.Error("the reader's password changed")

@@ -1,10 +1,7 @@
 <!-- mergehouse writes this file each time it starts the engine. -->
 <clickhouse>
     <profiles>
-        <default>
-            <!-- Short commands do not pay for refreshes; `serve` starts them. -->
-            <stop_refreshable_materialized_views_on_startup>1</stop_refreshable_materialized_views_on_startup>
-        </default>
+        <default/>
         <!-- The engine logs itself in as "default", which can have no password.
              It holds that user's only session from before it listens until it stops. -->
         <engine>
