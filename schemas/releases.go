@@ -1,10 +1,10 @@
 package schemas
 
 // Releases has the rows of `releases`.
-var Releases = finishedTable[ReleaseRow]("stored_releases", "The finished rows of releases, with the history of each.")
+var Releases = finishedTable[ReleaseRow]("releases", nil)
 
 var releaseViews = []View{
-	viewOf(Releases, "", "releases", "One row per tag.", "*"),
+	viewOf(Releases, "releases", "One row per tag.", "*"),
 	queryView[mergeRelease]("merge_releases",
 		"One row per change and release that it or a backport of it went into, with what was last done to it there. Filter it by repo and change."),
 }
@@ -12,6 +12,7 @@ var releaseViews = []View{
 // ReleaseRow is a row of [Releases].
 type ReleaseRow struct {
 	Finished
+	Standalone
 	Tag      string   `ch:"tag" doc:"The tag's name"`
 	SHA      string   `ch:"sha" doc:"The tagged commit"`
 	TaggedAt Time     `ch:"tagged_at" doc:"The tag's time, or its commit's if it has none"`

@@ -17,17 +17,18 @@ type Table struct {
 	// Row is a struct whose fields are the columns. Their tags give the name (ch),
 	// the comment (doc) and, rarely, a type or a codec.
 	Row reflect.Type
+	// Parent is the finished table whose rows this one's belong to, if any.
+	Parent *Table
 	// Derived declares the columns that the server computes, and Expiry when it drops a row.
 	Derived []string
 	Expiry  string
 }
 
-// View is a table as users see it. It shows a stored table, or unpacks the lists
-// in one of its columns. One with no Table is a query in package clickhouse.
+// View is a table as users see it. It shows columns of a stored table, or has no
+// Table and is a query in package clickhouse.
 type View struct {
 	Name, Comment string
 	Table         *Table
-	List          string
 	Columns       []Column
 }
 
@@ -120,22 +121,13 @@ func indexOf(columns []Column, name string) int {
 	return slices.IndexFunc(columns, func(column Column) bool { return column.Name == name })
 }
 
-// viewOf declares a view of a table, or of the items of its list column. In the
-// names of its columns, * stands for the other columns of the items, or the other
-// public ones of the table. An item's column hides the row's of the same name.
-func viewOf(table *Table, list, name, comment, columns string) View {
-	own := slices.DeleteFunc(table.Columns(), func(column Column) bool { return column.Internal })
-	outer := append(table.Columns(), changeID)
-	if list != "" {
-		own = ColumnsOf(table.Row.FieldByIndex(outer[indexOf(outer, list)].Field).Type.Elem())
-		for i := range own {
-			own[i].Source = list + "." + own[i].Name
-		}
-	}
-	view, all, names := View{Name: name, Comment: comment, Table: table, List: list}, slices.Concat(own, outer), strings.Fields(columns)
+// viewOf declares a view of a table. In the names of its columns, * stands for the
+// table's public ones that are not named.
+func viewOf(table *Table, name, comment, columns string) View {
+	view, all, names := View{Name: name, Comment: comment, Table: table}, append(table.Columns(), changeID), strings.Fields(columns)
 	for _, name := range names {
 		if name == "*" {
-			view.Columns = append(view.Columns, slices.DeleteFunc(own, func(column Column) bool { return slices.Contains(names, column.Name) })...)
+			view.Columns = append(view.Columns, slices.DeleteFunc(table.Columns(), func(column Column) bool { return column.Internal || slices.Contains(names, column.Name) })...)
 		} else {
 			view.Columns = append(view.Columns, all[indexOf(all, name)])
 		}

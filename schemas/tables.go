@@ -51,12 +51,12 @@ var (
 	// backup nor an interrupted `forget` has a cursor that is ahead of the rows.
 	SourceTables = []*Table{Cursors, Records, DeadLetters, Names}
 	// FinishedTables hold what the fold makes of the records. They are written in
-	// this order, so that a tag shows only once its changes do.
-	FinishedTables = []*Table{Changes, Releases}
+	// this order, so that no child lacks its parent, and a tag shows only once its changes do.
+	FinishedTables = slices.Concat([]*Table{Merges}, changeTables, []*Table{Releases})
 	// Tables lists every stored table.
 	Tables = slices.Concat([]*Table{Migrations, Leases}, SourceTables, FinishedTables)
 	// Views lists the tables that users query, each after those that it reads.
-	Views = slices.Concat(changeViews, releaseViews, []View{deadLetters})
+	Views = slices.Concat(mergeViews, changeViews, releaseViews, []View{deadLetters})
 )
 
 // RecordRow is a row of [Records].
@@ -94,7 +94,7 @@ type DeadLetterRow struct {
 }
 
 var deadLetters = func() View {
-	view := viewOf(DeadLetters, "", "dead_letters", "One row per input that was refused.", "*")
+	view := viewOf(DeadLetters, "dead_letters", "One row per input that was refused.", "*")
 	// The stored column orders the versions of a row, so it cannot be Nullable.
 	view.Columns[indexOf(view.Columns, "refused_at")].Type = ColumnType(reflect.TypeFor[Time]())
 	return view

@@ -150,13 +150,13 @@ func (c *change) settleIn(home string) {
 		c.PRRepo, c.URL = home, c.page()
 	}
 	for _, ref := range c.refs {
-		row := schemas.RefRow{Relation: ref.Relation, TargetRepo: ref.Repo, TargetNumber: schemas.Number(ref.Number), TargetSHA: ref.SHA, TargetTitle: ref.Title}
+		row := &schemas.RefRow{SHA: c.SHA, Relation: ref.Relation, TargetRepo: ref.Repo, TargetNumber: schemas.Number(ref.Number), TargetSHA: ref.SHA, TargetTitle: ref.Title}
 		if ref.Repo == "" {
 			if row.TargetRepo = home; ref.Number == 0 {
 				row.TargetRepo = c.Repo
 			}
 		}
-		c.Refs = append(c.Refs, row)
+		c.adopt(row)
 	}
 }
 

@@ -29,23 +29,26 @@ var ownColumns = func() map[reflect.Type][2][]int {
 // rowHasher keeps its memory from one row to the next.
 type rowHasher struct{ bytes []byte }
 
-// hash returns a row's Content and Digest.
-func (h *rowHasher) hash(row schemas.FinishedRow) (content, digest uint64) {
-	value, head := reflect.ValueOf(row).Elem(), row.Head()
+// seal sets a row's Digest and, if it stands alone, its Content.
+func (h *rowHasher) seal(row schemas.FinishedRow) {
+	value := reflect.ValueOf(row).Elem()
 	columns := ownColumns[value.Type()]
 	h.bytes = h.bytes[:0]
 	for _, field := range columns[0] {
 		h.add(value.Field(field))
 	}
-	content = xxh3.Hash(h.bytes)
-	h.bytes = binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(h.bytes[:0], content), head.Naming)
-	for _, key := range head.Keys {
-		h.bytes = binary.LittleEndian.AppendUint64(h.bytes, key)
+	if standalone, stands := row.(schemas.StandaloneRow); stands {
+		own := standalone.Own()
+		own.Content = xxh3.Hash(h.bytes)
+		h.bytes = binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(h.bytes[:0], own.Content), own.Naming)
+		for _, key := range own.Keys {
+			h.bytes = binary.LittleEndian.AppendUint64(h.bytes, key)
+		}
 	}
 	for _, field := range columns[1] {
 		h.add(value.Field(field))
 	}
-	return content, xxh3.Hash(h.bytes)
+	row.Head().Digest = xxh3.Hash(h.bytes)
 }
 
 func (h *rowHasher) add(value reflect.Value) {

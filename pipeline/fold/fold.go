@@ -18,6 +18,7 @@
 package fold
 
 import (
+	"reflect"
 	"slices"
 
 	"github.com/mergehouse/mergehouse/schemas"
@@ -37,6 +38,17 @@ type change struct {
 	links []link
 	// later are the links that point to it, turned around.
 	later []link
+	// children are its rows of the child tables, those of one table together.
+	children []schemas.FinishedRow
+}
+
+// adopt adds a row of a child table.
+func (c *change) adopt(child schemas.FinishedRow) {
+	*child.Head() = c.Finished
+	if last := len(c.children) - 1; last >= 0 && reflect.TypeOf(c.children[last]) == reflect.TypeOf(child) {
+		child.Head().Part = c.children[last].Head().Part + 1
+	}
+	c.children = append(c.children, child)
 }
 
 func (c *change) hold(key Key) {
@@ -61,16 +73,14 @@ func foldRecords(repo Repo, records []*schemas.Record, others Census) ([]schemas
 	census.placeNumbers(changes)
 	linkChanges(changes)
 
-	rows := make([]schemas.FinishedRow, 0, len(changes))
+	// In the order of the table, which saves sorting all rows before they are written.
+	slices.SortFunc(changes, func(a, b *change) int { return a.Compare(&b.Finished) })
+	rows := make([]schemas.FinishedRow, 0, 3*len(changes))
 	for _, c := range changes {
 		c.traceLineage()
-		rows = append(rows, &c.ChangeRow)
+		slices.Sort(c.Keys[1:]) // the first stays the handle of one of its records
+		c.Naming = repo.Family.Naming()
+		rows = append(append(rows, &c.ChangeRow), c.children...)
 	}
-	rows = append(rows, releases(repo.Name, records)...)
-	for _, row := range rows {
-		head := row.Head()
-		head.Naming = repo.Family.Naming()
-		slices.Sort(head.Keys[1:]) // the first stays the handle of one of its records
-	}
-	return rows, census
+	return append(rows, releases(repo, records)...), census
 }

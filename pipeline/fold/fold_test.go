@@ -65,18 +65,28 @@ func (h *history) fold() []schemas.FinishedRow {
 	return n.Changes(0)
 }
 
-func (h *history) changes() (changes []*schemas.ChangeRow) {
+// change is a row of merges with its lineage.
+type change struct {
+	*schemas.ChangeRow
+	Lineage []*schemas.LineageRow
+}
+
+func (h *history) changes() (changes []*change) {
 	for _, row := range h.fold() {
-		if change, isChange := row.(*schemas.ChangeRow); isChange {
-			changes = append(changes, change)
+		switch row := row.(type) {
+		case *schemas.ChangeRow:
+			changes = append(changes, &change{ChangeRow: row})
+		case *schemas.LineageRow:
+			parent := changes[slices.IndexFunc(changes, func(c *change) bool { return c.ID == row.ID })]
+			parent.Lineage = append(parent.Lineage, row)
 		}
 	}
 	return changes
 }
 
-func landings(c *schemas.ChangeRow) string { return fmt.Sprintf("#%d in %d", c.PR, len(c.Landings)) }
+func landings(c *change) string { return fmt.Sprintf("#%d in %d", c.PR, len(c.Lineage)) }
 
-func lineage(c *schemas.ChangeRow) string {
+func lineage(c *change) string {
 	text := fmt.Sprint("#", c.PR)
 	for _, event := range c.Lineage {
 		if event.Event != schemas.Landed {
@@ -90,7 +100,7 @@ func TestRules(t *testing.T) {
 	for _, test := range []struct {
 		name  string
 		build func(*history)
-		show  func(*schemas.ChangeRow) string
+		show  func(*change) string
 		want  []string
 	}{
 		{"a rebase takes as many commits as it had", func(h *history) {
@@ -120,7 +130,7 @@ func TestRules(t *testing.T) {
 			h.aside("Merge pull request #10 from two/theirs\n\nTheirs")
 			h.aside("Merge pull request #11 from two/stacked\n\nStacked")
 			h.aside("Merge pull request #1021 from two/far\n\nFar")
-		}, func(c *schemas.ChangeRow) string { return c.Title + " " + c.PRRepo }, []string{"Far ", "Ours example/one", "Stacked example/one", "Theirs "}},
+		}, func(c *change) string { return c.Title + " " + c.PRRepo }, []string{"Far ", "Ours example/one", "Stacked example/one", "Theirs "}},
 		{"a revert undoes the latest match on its own branch", func(h *history) {
 			h.commit("Same (#1)")
 			h.on("release-1", "Same (#2)")
@@ -145,13 +155,13 @@ func TestRules(t *testing.T) {
 			h.commit("Revert #1 (#2)")
 			h.commit("Do it another way (#3)\n\nThis reverts commit " + sha(1) + ".")
 			h.commit("Revert #77 (#4)")
-		}, func(c *schemas.ChangeRow) string { return fmt.Sprint(c.PR, c.IsOwnWork) }, []string{"1 true", "2 false", "3 true", "4 true"}},
+		}, func(c *change) string { return fmt.Sprint(c.PR, c.IsOwnWork) }, []string{"1 true", "2 false", "3 true", "4 true"}},
 		{"a chain ends after eight links", func(h *history) {
 			h.commit("Add (#1)")
 			for n := 1; n <= 9; n++ {
 				h.commit(fmt.Sprintf("Revert #%d (#%d)", n, n+1))
 			}
-		}, func(c *schemas.ChangeRow) string { return fmt.Sprint(len(c.Lineage)) }, strings.Fields("1 2 3 4 5 6 7 8 9 9")},
+		}, func(c *change) string { return fmt.Sprint(len(c.Lineage)) }, strings.Fields("1 2 3 4 5 6 7 8 9 9")},
 	} {
 		var h history
 		var got []string
@@ -169,7 +179,7 @@ func TestRules(t *testing.T) {
 func TestAPullRequestKeepsItsID(t *testing.T) {
 	idOf := func(h *history) uint64 {
 		changes := h.changes()
-		return changes[slices.IndexFunc(changes, func(c *schemas.ChangeRow) bool { return c.Title == "Add a cache" })].ID
+		return changes[slices.IndexFunc(changes, func(c *change) bool { return c.Title == "Add a cache" })].ID
 	}
 	var git, api history
 	commit := git.commit("Merge pull request #7 from two/cache\n\nAdd a cache")

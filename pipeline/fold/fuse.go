@@ -105,7 +105,6 @@ func (c *change) fuseLandings() {
 	slices.SortFunc(c.commits, compareCommits)
 	c.commits = slices.Compact(c.commits)
 	for _, commit := range c.commits {
-		c.Landings = append(c.Landings, schemas.LandingRow{SHA: commit.SHA, Branch: commit.Branch, Mainline: commit.Mainline, CommittedAt: schemas.TimeOf(commit.CommittedAt)})
 		if len(commit.Tags) == 0 {
 			continue
 		}
@@ -132,7 +131,7 @@ func (c *change) fuseText() {
 	comparePairs := func(a, b schemas.Pair) int { return cmp.Or(cmp.Compare(a.Key, b.Key), cmp.Compare(a.Value, b.Value)) }
 	c.Trailers = distinct(pool(c, comparePairs, func(s *sighting) []schemas.Pair { return when(!s.isPull(), s.Trailers) }), c.describedPull().Trailers)
 	for _, command := range described.Commands {
-		c.Commands = append(c.Commands, schemas.CommandRow{Command: command.Key, Args: command.Value})
+		c.adopt(&schemas.CommandRow{SHA: c.SHA, Command: command.Key, Args: command.Value})
 	}
 
 	// A forge's labels outrank those that commands in the text ask for.

@@ -75,7 +75,7 @@ func (c *change) effects() map[*change]effect {
 
 // listEvents adds a row for each commit of an actor, or one for the actor if its commits are not loaded.
 func (c *change) listEvents(actor *change, did effect) {
-	row := schemas.LineageRow{Event: schemas.Backported, ByPR: actor.PR, ByID: actor.ID, BySHA: actor.SHA, Branch: actor.Branch, HappenedAt: actor.MergedAt}
+	row := schemas.LineageRow{SHA: c.SHA, Event: schemas.Backported, ByPR: actor.PR, ByID: actor.ID, BySHA: actor.SHA, Branch: actor.Branch, HappenedAt: actor.MergedAt}
 	switch {
 	case did == removes:
 		row.Event = schemas.Reverted
@@ -87,47 +87,58 @@ func (c *change) listEvents(actor *change, did effect) {
 		row.Event = schemas.Relanded
 	}
 	if len(actor.commits) == 0 {
-		c.Lineage = append(c.Lineage, row)
+		c.adopt(new(row))
 	}
 	for _, commit := range actor.commits {
 		row := row
 		row.BySHA, row.Branch, row.HappenedAt = commit.SHA, commit.Branch, schemas.TimeOf(commit.CommittedAt)
 		row.Position, row.EarliestTags, row.HeldFrom = schemas.Number(commit.Position), commit.Tags, schemas.Number(commit.HeldFrom)
-		if row.Event == schemas.Landed && commit.Branch != c.Branch {
+		if row.IsLanding, row.Mainline = actor == c, commit.Mainline; row.Event == schemas.Landed && commit.Branch != c.Branch {
 			row.Event = schemas.Backported
 		}
-		c.Lineage = append(c.Lineage, row)
+		c.adopt(&row)
 	}
 }
+
+// linksOf returns the change's links of one relation.
+func (c *change) linksOf(relation schemas.Relation) []link {
+	return slices.DeleteFunc(slices.Clone(c.links), func(l link) bool { return l.relation != relation })
+}
+
+// notFound is the link of a revert or backport whose target is not loaded.
+var notFound = []link{{change: &change{}}}
 
 func (c *change) listReverts() {
 	if !c.IsRevert {
 		return
 	}
-	for _, l := range c.links {
-		if undone := l.change; l.relation == schemas.Reverts {
-			c.Reverts = append(c.Reverts, schemas.RevertRow{IsPartial: l.isPartial, PR: undone.PR, SHA: undone.SHA, ID: schemas.OptionalID(undone.ID),
-				MergedAt: undone.MergedAt, Title: undone.Title, Author: undone.Author, FirstTag: undone.FirstTag})
-		}
+	links := c.linksOf(schemas.Reverts)
+	if len(links) == 0 {
+		links = notFound
 	}
-	if len(c.Reverts) == 0 {
-		c.Reverts = []schemas.RevertRow{{}}
+	for _, l := range links {
+		undone := l.change
+		c.adopt(&schemas.RevertRow{SHA: c.SHA, Branch: c.Branch, MergedAt: c.MergedAt, Title: c.Title, Author: c.Author, FirstTag: c.FirstTag, IsReland: c.IsReland,
+			IsPartial: l.isPartial, RevertedPR: undone.PR, RevertedSHA: undone.SHA, RevertedID: schemas.OptionalID(undone.ID),
+			RevertedMergedAt: undone.MergedAt, RevertedTitle: undone.Title, RevertedAuthor: undone.Author, RevertedFirstTag: undone.FirstTag})
 	}
 }
 
 func (c *change) listBackports() {
 	add := func(sha, branch string, at schemas.Time, original *change) {
-		c.Backports = append(c.Backports, schemas.BackportRow{SHA: sha, Branch: branch, MergedAt: at, OriginalPR: original.PR, OriginalSHA: original.SHA,
-			OriginalID: schemas.OptionalID(original.ID), OriginalMergedAt: original.MergedAt, OriginalTitle: original.Title, OriginalAuthor: original.Author})
+		c.adopt(&schemas.BackportRow{Title: c.Title, Author: c.Author, IsBot: c.IsBot, SHA: sha, Branch: branch, MergedAt: at,
+			OriginalPR: original.PR, OriginalSHA: original.SHA, OriginalID: schemas.OptionalID(original.ID),
+			OriginalMergedAt: original.MergedAt, OriginalTitle: original.Title, OriginalAuthor: original.Author})
 	}
-	for _, l := range c.links {
-		if l.relation == schemas.CherryPicks {
-			add(c.SHA, c.Branch, c.MergedAt, l.change)
-		}
+	links, isPick := c.linksOf(schemas.CherryPicks), func(ref schemas.Ref) bool { return ref.Relation == schemas.CherryPicks }
+	if len(links) == 0 && slices.ContainsFunc(c.refs, isPick) && (len(c.targets()) > 0 || len(c.commits) > 1) {
+		links = notFound
 	}
-	isPick := func(ref schemas.Ref) bool { return ref.Relation == schemas.CherryPicks }
-	if len(c.Backports) == 0 && slices.ContainsFunc(c.refs, isPick) && (len(c.targets()) > 0 || len(c.commits) > 1) {
-		add(c.SHA, c.Branch, c.MergedAt, &change{})
+	for _, l := range links {
+		add(c.SHA, c.Branch, c.MergedAt, l.change)
+	}
+	if len(c.commits) < 2 {
+		return
 	}
 	// A change that lands on a further branch is its own original there.
 	elsewhere := slices.DeleteFunc(slices.Clone(c.commits), func(commit *schemas.Commit) bool { return commit.Branch == c.Branch })

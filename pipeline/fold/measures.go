@@ -66,7 +66,7 @@ func (c *change) countCommits(meets func(*schemas.Commit) bool) (count int) {
 func (c *change) fuseSize() {
 	c.Commits = c.commitCount()
 	landed := c.landedDiffs()
-	c.Files = sumFiles(landed)
+	files := sumFiles(landed)
 	if _, pull := c.bestPull(func(p *schemas.Pull) bool { return p.Diff != nil }); pull.Diff != nil {
 		c.Additions, c.Deletions = &pull.Diff.Additions, &pull.Diff.Deletions
 	} else if len(landed) > 0 {
@@ -82,13 +82,17 @@ func (c *change) fuseSize() {
 	} else {
 		for _, commit := range c.commits {
 			if countsFiles(commit.Diff) {
-				c.ChangedFiles = cmp.Or(c.ChangedFiles, new(uint32(len(c.Files))))
+				c.ChangedFiles = cmp.Or(c.ChangedFiles, new(uint32(len(files))))
 				*c.ChangedFiles = max(*c.ChangedFiles, commit.Diff.ChangedFiles)
 			}
 		}
 	}
-	if _, pull := c.bestPull(func(p *schemas.Pull) bool { return p.Diff != nil && len(p.Diff.Files) > 0 }); pull.Diff != nil && len(c.Files) == 0 {
-		c.Files = sumFiles([]*schemas.Diff{pull.Diff})
+	if _, pull := c.bestPull(func(p *schemas.Pull) bool { return p.Diff != nil && len(p.Diff.Files) > 0 }); pull.Diff != nil && len(files) == 0 {
+		files = sumFiles([]*schemas.Diff{pull.Diff})
+	}
+	for i := range files {
+		files[i].SHA = c.SHA
+		c.adopt(&files[i])
 	}
 }
 

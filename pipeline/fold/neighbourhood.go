@@ -10,13 +10,15 @@ import (
 type Stored struct {
 	Table *schemas.Table
 	schemas.Finished
-	// Tally is zero unless the row is a change.
+	// Standalone is zero in a child table, and Tally unless the row is a change.
+	schemas.Standalone
 	Tally
 }
 
 type rowID struct {
 	table reflect.Type
 	id    uint64
+	part  uint32
 }
 
 // Neighbourhood is a part of a repository that can be folded by itself. It starts
@@ -62,7 +64,7 @@ func (n *Neighbourhood) want(key Key) {
 	}
 }
 
-func (n *Neighbourhood) wantNeighbours(row *schemas.Finished) {
+func (n *Neighbourhood) wantNeighbours(row *schemas.Standalone) {
 	for _, key := range row.Keys {
 		n.want(mate(key))
 	}
@@ -90,10 +92,11 @@ func (n *Neighbourhood) AddRecord(record *schemas.Record) {
 }
 
 // AddStored adds a row or a tombstone that holds a wanted key. It may have been added before.
+// The children of all such rows must be added too, once nothing more is wanted.
 func (n *Neighbourhood) AddStored(row *Stored) {
-	if id := (rowID{row.Table.Row, row.ID}); n.stored[id] == nil {
-		if n.stored[id] = row; !row.IsRemoved {
-			n.wantNeighbours(&row.Finished)
+	if id := (rowID{row.Table.Row, row.ID, row.Part}); n.stored[id] == nil {
+		if n.stored[id] = row; !row.IsRemoved && row.Table.Parent == nil {
+			n.wantNeighbours(&row.Standalone)
 			n.isFolded = false
 		}
 	}
@@ -112,7 +115,9 @@ func (n *Neighbourhood) fold() {
 	n.rows, n.after = foldRecords(n.Repo, n.records, others)
 	n.isFolded = true
 	for _, row := range n.rows {
-		n.wantNeighbours(row.Head())
+		if row, stands := row.(schemas.StandaloneRow); stands && !n.isWhole {
+			n.wantNeighbours(row.Own())
+		}
 	}
 }
 
@@ -139,34 +144,41 @@ func (n *Neighbourhood) Changes(now schemas.Instant) (changes []schemas.Finished
 	n.fold()
 	kept := make(map[*Stored]bool, len(n.stored))
 	var hasher rowHasher
+	changes = make([]schemas.FinishedRow, 0, max(0, len(n.rows)-len(n.stored)))
 	for _, row := range n.rows {
-		head := row.Head()
-		head.Content, head.Digest = hasher.hash(row)
-		head.UpdatedAt, head.Version = now, uint64(now)
-		if old := n.stored[rowID{reflect.TypeOf(row).Elem(), head.ID}]; old != nil {
-			if kept[old] = true; old.Digest == head.Digest {
-				continue
-			}
-			if supersede(head, old); old.Content == head.Content {
-				head.UpdatedAt = old.UpdatedAt
-			}
+		hasher.seal(row)
+		old := n.stored[rowID{reflect.TypeOf(row).Elem(), row.Head().ID, row.Head().Part}]
+		if old == nil {
+			old = &neverStored
+		} else if kept[old] = true; old.Digest == row.Head().Digest {
+			continue
 		}
-		changes = append(changes, row)
+		changes = append(changes, supersede(row, old, now))
 	}
 	for _, old := range n.stored {
 		if !kept[old] && !old.IsRemoved {
 			row := reflect.New(old.Table.Row).Interface().(schemas.FinishedRow)
+			*row.Head() = schemas.Finished{Repo: old.Repo, PR: old.PR, Place: old.Place, ID: old.ID, Part: old.Part, IsRemoved: true}
 			// It keeps its keys, so that the row that brings it back can find and outrank it.
-			*row.Head() = schemas.Finished{Repo: old.Repo, PR: old.PR, Place: old.Place, ID: old.ID, Keys: old.Keys, Version: uint64(now), IsRemoved: true}
-			supersede(row.Head(), old)
-			changes = append(changes, row)
+			if row, stands := row.(schemas.StandaloneRow); stands {
+				row.Own().Keys = old.Keys
+			}
+			changes = append(changes, supersede(row, old, now))
 		}
 	}
 	return changes
 }
 
+var neverStored Stored
+
 // supersede makes a row newer than the stored one, even if the clock has gone back.
-func supersede(row *schemas.Finished, old *Stored) {
-	row.Version = max(row.Version, old.Version+1)
-	row.UpdatedAt = schemas.Instant(row.Version)
+func supersede(row schemas.FinishedRow, old *Stored, now schemas.Instant) schemas.FinishedRow {
+	row.Head().Version = max(uint64(now), old.Version+1)
+	if standalone, stands := row.(schemas.StandaloneRow); stands {
+		own := standalone.Own()
+		if own.UpdatedAt = schemas.Instant(row.Head().Version); own.Content == old.Content {
+			own.UpdatedAt = old.UpdatedAt
+		}
+	}
+	return row
 }

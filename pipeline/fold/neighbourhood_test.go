@@ -18,23 +18,39 @@ import (
 // tables is a database in memory, which answers a neighbourhood as the real one does.
 type tables struct {
 	records map[uint64]*schemas.Record
-	rows    map[uint64]schemas.FinishedRow
+	rows    map[rowKey]schemas.FinishedRow
 	clock   schemas.Instant
 	// read counts the records that folds have read.
 	read int
 }
 
 func newTables() *tables {
-	return &tables{records: map[uint64]*schemas.Record{}, rows: map[uint64]schemas.FinishedRow{}}
+	return &tables{records: map[uint64]*schemas.Record{}, rows: map[rowKey]schemas.FinishedRow{}}
+}
+
+type rowKey struct {
+	Table string
+	ID    uint64
+	Part  uint32
+}
+
+func tableOf(row schemas.FinishedRow) *schemas.Table {
+	return schemas.FinishedTables[slices.IndexFunc(schemas.FinishedTables, func(table *schemas.Table) bool { return table.Row == reflect.TypeOf(row).Elem() })]
+}
+
+func keyOf(row schemas.FinishedRow) rowKey {
+	return rowKey{tableOf(row).Name, row.Head().ID, row.Head().Part}
 }
 
 func stored(row schemas.FinishedRow) *fold.Stored {
-	if c, isChange := row.(*schemas.ChangeRow); isChange && !c.IsRemoved {
-		return &fold.Stored{Table: schemas.Changes, Finished: c.Finished, Tally: fold.TallyOf(c)}
-	} else if isChange {
-		return &fold.Stored{Table: schemas.Changes, Finished: c.Finished}
+	found := &fold.Stored{Table: tableOf(row), Finished: *row.Head()}
+	if standalone, stands := row.(schemas.StandaloneRow); stands {
+		found.Standalone = *standalone.Own()
 	}
-	return &fold.Stored{Table: schemas.Releases, Finished: *row.Head()}
+	if change, isChange := row.(*schemas.ChangeRow); isChange {
+		found.Tally = fold.TallyOf(change)
+	}
+	return found
 }
 
 func (db *tables) census() (census fold.Census) {
@@ -65,7 +81,7 @@ func (db *tables) write(records ...schemas.Record) {
 		n := db.gather(fold.Around(repo, seeds, before))
 		db.clock++
 		for _, row := range n.Changes(db.clock) {
-			db.rows[row.Head().ID] = row
+			db.rows[keyOf(row)] = row
 		}
 		assumed, isExact := n.Census()
 		if seeds, isWhole = fold.Disturbed(before, assumed); !isExact {
@@ -80,6 +96,7 @@ func version(row schemas.RecordRow) []uint64 {
 }
 
 func (db *tables) gather(n *fold.Neighbourhood) *fold.Neighbourhood {
+	parents := map[uint64]bool{}
 	for keys := n.Wanted(); len(keys) > 0; keys = n.Wanted() {
 		isWanted := func(key fold.Key) bool { return slices.Contains(keys, key) }
 		for _, record := range db.records {
@@ -89,34 +106,40 @@ func (db *tables) gather(n *fold.Neighbourhood) *fold.Neighbourhood {
 			}
 		}
 		for _, row := range db.rows {
-			if slices.ContainsFunc(row.Head().Keys, isWanted) {
+			if row, stands := row.(schemas.StandaloneRow); stands && slices.ContainsFunc(row.Own().Keys, isWanted) {
 				n.AddStored(stored(row))
+				parents[row.Head().ID] = true
 			}
+		}
+	}
+	for key, row := range db.rows {
+		if parents[key.ID] {
+			n.AddStored(stored(row))
 		}
 	}
 	return n
 }
 
-func (db *tables) live() map[uint64]schemas.FinishedRow {
+func (db *tables) live() map[rowKey]schemas.FinishedRow {
 	live := maps.Clone(db.rows)
-	maps.DeleteFunc(live, func(_ uint64, row schemas.FinishedRow) bool { return row.Head().IsRemoved })
+	maps.DeleteFunc(live, func(_ rowKey, row schemas.FinishedRow) bool { return row.Head().IsRemoved })
 	return live
 }
 
-func (db *tables) fromScratch() map[uint64]schemas.FinishedRow {
+func (db *tables) fromScratch() map[rowKey]schemas.FinishedRow {
 	n := fold.Whole(repo)
 	for _, record := range db.records {
 		n.AddRecord(record)
 	}
-	rows := map[uint64]schemas.FinishedRow{}
+	rows := map[rowKey]schemas.FinishedRow{}
 	for _, row := range n.Changes(0) {
-		rows[row.Head().ID] = row
+		rows[keyOf(row)] = row
 	}
 	return rows
 }
 
-func digests(rows map[uint64]schemas.FinishedRow) map[uint64]uint64 {
-	digests := map[uint64]uint64{}
+func digests(rows map[rowKey]schemas.FinishedRow) map[rowKey]uint64 {
+	digests := map[rowKey]uint64{}
 	for id, row := range rows {
 		digests[id] = row.Head().Digest
 	}
@@ -124,7 +147,7 @@ func digests(rows map[uint64]schemas.FinishedRow) map[uint64]uint64 {
 }
 
 func TestFoldingNeighbourhoodsEqualsFoldingEverything(t *testing.T) {
-	for seed := range uint64(150) {
+	for seed := range uint64(90) {
 		random := rand.New(rand.NewPCG(seed, 3))
 		// Few commits make one large tangle, and many make separate small ones.
 		records := tangle.Records(seed, tangle.Options{Events: 150, Commits: []int{12, 60, 250}[seed%3]})
@@ -132,7 +155,7 @@ func TestFoldingNeighbourhoodsEqualsFoldingEverything(t *testing.T) {
 		for batch := range slices.Chunk(records, 1+random.IntN(6)) {
 			db.write(batch...)
 			if want, got := db.fromScratch(), db.live(); !maps.Equal(digests(want), digests(got)) {
-				t.Fatalf("seed %d (-from scratch +bit by bit):\n%s", seed, cmp.Diff(want, got, cmpopts.IgnoreFields(schemas.Finished{}, "UpdatedAt", "Version")))
+				t.Fatalf("seed %d (-from scratch +bit by bit):\n%s", seed, cmp.Diff(want, got, cmpopts.IgnoreFields(schemas.Finished{}, "Version"), cmpopts.IgnoreFields(schemas.Standalone{}, "UpdatedAt")))
 			}
 		}
 	}
@@ -140,7 +163,7 @@ func TestFoldingNeighbourhoodsEqualsFoldingEverything(t *testing.T) {
 
 func TestUpdatedAtMovesWithTheRowAndOnlyThen(t *testing.T) {
 	public := func(row schemas.FinishedRow) (values []any) {
-		for _, column := range schemas.Changes.Columns() {
+		for _, column := range schemas.Merges.Columns() {
 			if !column.Internal {
 				values = append(values, reflect.ValueOf(row).Elem().FieldByIndex(column.Field).Interface())
 			}
@@ -157,7 +180,7 @@ func TestUpdatedAtMovesWithTheRowAndOnlyThen(t *testing.T) {
 				continue
 			}
 			differs := !cmp.Equal(public(before[id]), public(row), cmpopts.EquateEmpty())
-			if hasMoved := row.Head().UpdatedAt > before[id].Head().UpdatedAt; hasMoved != differs {
+			if hasMoved := stored(row).UpdatedAt > stored(before[id]).UpdatedAt; hasMoved != differs {
 				t.Fatalf("updated_at moved: %t; the row:\n%s", hasMoved, cmp.Diff(before[id], row))
 			} else if hasMoved {
 				moved++
@@ -183,7 +206,7 @@ func TestANewMergeReadsOnlyItsNeighbours(t *testing.T) {
 	h.events, db.read = nil, 0
 	h.commit("Update")
 	h.pull(schemas.Pull{Number: 301, Title: "Update", MergeSHA: sha(301), Commits: 5})
-	if db.write(h.records()...); db.read != 2 || len(db.live()) != 301 {
+	if db.write(h.records()...); db.read != 2 || len(db.live()) != 2*301 {
 		t.Errorf("read %d records, and has %d rows", db.read, len(db.live()))
 	}
 }

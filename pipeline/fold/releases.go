@@ -20,22 +20,23 @@ type release struct {
 }
 
 // releases returns a row for each tag whose latest sighting is no retraction.
-func releases(repo string, records []*schemas.Record) (rows []schemas.FinishedRow) {
+func releases(repo Repo, records []*schemas.Record) (rows []schemas.FinishedRow) {
 	var all []*release
 	sightings := slices.DeleteFunc(slices.Clone(records), func(record *schemas.Record) bool { return record.Event.Kind != schemas.KindTag })
 	for _, ofTag := range groupBy(sightings, func(record *schemas.Record) string { return record.Event.Tag.Name }) {
 		if event := &slices.MaxFunc(ofTag, compareVersions).Event; !event.Retracted {
 			tag := event.Tag
 			all = append(all, &release{ReleaseRow: schemas.ReleaseRow{
-				Finished: schemas.Finished{Repo: repo, Place: uint32(schemas.TimeOf(tag.TaggedAt)), Keys: []Key{TagsKey}},
-				Tag:      tag.Name, SHA: tag.SHA, TaggedAt: schemas.TimeOf(tag.TaggedAt), Parents: tag.Parents, Base: schemas.Number(tag.Base),
+				Finished:   schemas.Finished{Repo: repo.Name, Place: uint32(schemas.TimeOf(tag.TaggedAt))},
+				Standalone: schemas.Standalone{Keys: []Key{TagsKey}, Naming: repo.Family.Naming()},
+				Tag:        tag.Name, SHA: tag.SHA, TaggedAt: schemas.TimeOf(tag.TaggedAt), Parents: tag.Parents, Base: schemas.Number(tag.Base),
 			}})
 		}
 	}
 	order := parentsFirst(all)
 	cutIntoLines(order)
 	for _, r := range order {
-		r.ID = hash(hash(0, repo, 0), r.Tag, uint64(r.Place))
+		r.ID = hash(hash(0, repo.Name, 0), r.Tag, uint64(r.Place))
 		r.traceHistory()
 		rows = append(rows, &r.ReleaseRow)
 	}

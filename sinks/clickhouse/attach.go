@@ -1,7 +1,9 @@
 package clickhouse
 
 import (
+	"encoding/binary"
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/ClickHouse/ch-go/proto"
@@ -64,7 +66,7 @@ func encode(buffer *proto.Buffer, field reflect.Type, rows []reflect.Value, path
 	}
 	switch field.Kind() {
 	case reflect.String:
-		each(func(value reflect.Value) { buffer.PutString(value.String()) })
+		each(func(value reflect.Value) { makeRoom(buffer, value.Len()).PutString(value.String()) })
 	case reflect.Bool:
 		each(func(value reflect.Value) { buffer.PutBool(value.Bool()) })
 	case reflect.Uint8:
@@ -91,7 +93,10 @@ func encode(buffer *proto.Buffer, field reflect.Type, rows []reflect.Value, path
 		}
 	case reflect.Slice:
 		if field.Elem().Kind() == reflect.Uint8 {
-			each(func(value reflect.Value) { buffer.PutLen(value.Len()); buffer.PutRaw(value.Bytes()) })
+			each(func(value reflect.Value) {
+				makeRoom(buffer, value.Len()).PutLen(value.Len())
+				buffer.PutRaw(value.Bytes())
+			})
 			return
 		}
 		// An array is the end of each row's items, and then all items as one column.
@@ -107,4 +112,12 @@ func encode(buffer *proto.Buffer, field reflect.Type, rows []reflect.Value, path
 	default:
 		panic("a column cannot be a " + field.String())
 	}
+}
+
+// makeRoom doubles the buffer. append would grow it by a quarter, and so copy a long column five times over.
+func makeRoom(buffer *proto.Buffer, bytes int) *proto.Buffer {
+	if bytes += binary.MaxVarintLen64; cap(buffer.Buf)-len(buffer.Buf) < bytes {
+		buffer.Buf = slices.Grow(buffer.Buf, len(buffer.Buf)+bytes)
+	}
+	return buffer
 }

@@ -1,6 +1,7 @@
 package clickhouse
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"reflect"
@@ -123,23 +124,53 @@ func changesOf(neighbourhoods []*fold.Neighbourhood, now schemas.Instant) (rows 
 	return rows
 }
 
-// write stores each table's rows, tombstones among them, in one insert.
+// write stores the rows. Each insert has all that a table gets of a repository,
+// tombstones included, so that no query sees a row beside the one that it replaces.
 func (c *claim) write(ctx context.Context, rows []schemas.FinishedRow) error {
-	byType := map[reflect.Type][]reflect.Value{}
+	byType := map[reflect.Type][]schemas.FinishedRow{}
 	for _, row := range rows {
-		value := reflect.ValueOf(row).Elem()
-		byType[value.Type()] = append(byType[value.Type()], value)
+		rowType := reflect.TypeOf(row).Elem()
+		byType[rowType] = append(byType[rowType], row)
 	}
+	c.hasWritten = c.hasWritten || len(rows) > 0
+	var group errgroup.Group
+	group.SetLimit(4)
+	var parent *schemas.Table
 	for _, table := range schemas.FinishedTables {
-		if err := c.check(); err != nil {
-			return err
+		if table.Parent == nil || table.Parent != parent { // only children of one table go in together
+			if err := cmp.Or(group.Wait(), c.check()); err != nil {
+				return err
+			}
 		}
-		c.hasWritten = c.hasWritten || len(byType[table.Row]) > 0
-		if err := c.store.insertValues(ctx, table, byType[table.Row]); err != nil {
-			return err
+		parent = table.Parent
+		for _, part := range intoParts(byType[table.Row]) {
+			group.Go(func() error { return c.store.insertValues(ctx, table, part) })
 		}
 	}
-	return c.check()
+	return cmp.Or(group.Wait(), c.check())
+}
+
+// intoParts sorts rows, which the server takes three times as long to do, and gives each
+// large repository a part of its own. FINAL is nearly free on parts that do not overlap.
+func intoParts(rows []schemas.FinishedRow) (parts [][]reflect.Value) {
+	const large, mostParts = 500, 8
+	slices.SortFunc(rows, func(a, b schemas.FinishedRow) int { return a.Head().Compare(b.Head()) })
+	values := make([]reflect.Value, len(rows))
+	for i, row := range rows {
+		values[i] = reflect.ValueOf(row).Elem()
+	}
+	var rest []reflect.Value
+	for start, end := 0, 0; start < len(rows); start = end {
+		for end < len(rows) && rows[end].Head().Repo == rows[start].Head().Repo {
+			end++
+		}
+		if end-start >= large && len(parts) < mostParts {
+			parts = append(parts, values[start:end])
+		} else {
+			rest = append(rest, values[start:end]...)
+		}
+	}
+	return append(parts, rest)
 }
 
 func (c *claim) check() error {

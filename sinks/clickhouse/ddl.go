@@ -9,7 +9,7 @@ import (
 	"github.com/mergehouse/mergehouse/schemas"
 )
 
-// viewQueries has the query of each view that is more than a table or one of its lists.
+// viewQueries has the query of each view that is more than columns of one table.
 //
 //go:embed views/*.sql
 var viewQueries embed.FS
@@ -72,10 +72,7 @@ func (l layout) createLocal(table *schemas.Table) string {
 	}
 	// An insert must be on disk before its cursor moves. Compact parts keep that to a few files.
 	settings := "fsync_after_insert = 1, fsync_part_directory = 1, min_bytes_for_wide_part = 268435456, " + removeAtOnce
-	if isFinished(table) {
-		// With pr in the key, one pull request is one granule.
-		settings += ", allow_nullable_key = 1, index_granularity = 2048"
-	} else {
+	if !isFinished(table) {
 		// A fold reads a few records here and there. Merging more parts at a time rewrites each row less often.
 		settings += ", index_granularity = 1024, merge_selector_base = 12"
 	}
@@ -104,11 +101,7 @@ func selectFrom(view schemas.View) string {
 		values = append(values, column.Source+" AS "+column.Name)
 	}
 	query := "SELECT " + strings.Join(values, ", ") + " FROM " + view.Table.Name + " FINAL"
-	if view.List != "" {
-		query += " ARRAY JOIN " + view.List
-	}
-	// A tombstone's lists are empty.
-	if view.List == "" && isFinished(view.Table) {
+	if isFinished(view.Table) {
 		query += " WHERE NOT is_removed"
 	}
 	return query

@@ -250,7 +250,7 @@ func TestOrderAndRepeatsChangeNothing(t *testing.T) {
 		db := openDatabase(t, fmt.Sprint(server.DSN, "/shuffled", seed))
 		if seed%2 == 0 {
 			db.exec("SYSTEM STOP MERGES stored_records")
-			db.exec("SYSTEM STOP MERGES stored_changes")
+			db.exec("SYSTEM STOP MERGES stored_merges")
 		}
 		for batch := range slices.Chunk(events, 5+random.IntN(30)) {
 			db.load(batch...)

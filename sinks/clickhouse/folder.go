@@ -50,7 +50,9 @@ type folder struct {
 	// due is by the name that records were stored under, and leases cover all of it.
 	due    map[string]*due
 	leases map[uint64]bool
-	failed error
+	// freshBytes is the weight of all fresh records.
+	freshBytes int
+	failed     error
 }
 
 // due is what has changed under one name.
@@ -59,6 +61,8 @@ type due struct {
 	seeds   []fold.Key
 	isWhole bool
 	isSwept bool
+	// fresh are those records themselves, for as long as memory allows.
+	fresh *freshRecords
 }
 
 func newFolder(store *Store) *folder {
@@ -81,7 +85,19 @@ func (f *folder) note(mark lease, rows *sourceRows) {
 	for i := range rows.records {
 		row := &rows.records[i]
 		d := f.dueOf(row.Repo)
+		if len(d.seeds) == 0 && !d.isWhole {
+			d.fresh = new(freshRecords)
+		}
 		d.seeds, d.isSwept = append(d.seeds, row.Handle), d.isSwept || row.Kind == schemas.KindSweep
+		if d.fresh != nil {
+			f.freshBytes += d.fresh.add(row, &rows.decoded[i])
+		}
+	}
+	if f.freshBytes > f.pace.RoundBytes {
+		for _, d := range f.due {
+			d.fresh = nil
+		}
+		f.freshBytes = 0
 	}
 	for _, name := range rows.names {
 		f.dueOf(name.Repo)
@@ -99,7 +115,7 @@ func (f *folder) noteWhole(leaseID uint64, names []string) {
 	if !f.leases[leaseID] {
 		f.leases[leaseID] = true
 		for _, name := range names {
-			*f.dueOf(name) = due{isWhole: true}
+			f.dueOf(name).isWhole = true
 		}
 	}
 }
@@ -113,7 +129,9 @@ func (f *folder) take(meets func(*due) bool) (work map[string]*due, leases []uin
 	work = map[string]*due{}
 	for name, d := range f.due {
 		if meets(d) {
-			work[name] = d
+			if work[name] = d; d.fresh != nil {
+				f.freshBytes -= d.fresh.weight
+			}
 			delete(f.due, name)
 		}
 	}

@@ -15,6 +15,8 @@ type job struct {
 	fold.Repo
 	due
 	size size
+	// isNew says that it has no finished row yet, not even a tombstone.
+	isNew bool
 	// census is that of the stored rows, once it has been read.
 	census *fold.Census
 }
@@ -45,7 +47,7 @@ func (s *Store) foldAll(ctx context.Context, families []*fold.Family, work map[s
 		if err == nil {
 			unfinished, err = r.whatIsLeft(ctx, applies)
 		}
-		jobs = slices.Concat(unfinished, jobs)
+		jobs = slices.Concat(unfinished, jobs) // a copy, so that finished jobs can be collected
 	}
 	return err
 }
@@ -57,7 +59,10 @@ func (s *Store) plan(ctx context.Context, families []*fold.Family, work map[stri
 		var all due
 		for _, name := range family.Names {
 			if d := work[name]; d != nil {
-				all = due{append(all.seeds, d.seeds...), all.isWhole || d.isWhole, all.isSwept || d.isSwept}
+				all = due{append(all.seeds, d.seeds...), all.isWhole || d.isWhole, all.isSwept || d.isSwept, nil}
+				if len(family.Names) == 1 && family.Naming() == 0 && !d.isWhole {
+					all.fresh, d.fresh = d.fresh, nil
+				}
 			}
 		}
 		shown := family.Shown()
@@ -66,7 +71,7 @@ func (s *Store) plan(ctx context.Context, families []*fold.Family, work map[stri
 		}
 		for _, name := range shown {
 			if all.isWhole || len(all.seeds) > 0 {
-				jobs = append(jobs, &job{Repo: fold.Repo{Name: name, Family: family}, due: due{slices.Clone(all.seeds), all.isWhole, all.isSwept}})
+				jobs = append(jobs, &job{Repo: fold.Repo{Name: name, Family: family}, due: due{slices.Clone(all.seeds), all.isWhole, all.isSwept, all.fresh}})
 			}
 		}
 		names = append(append(names, shown...), family.Names...)
@@ -79,11 +84,14 @@ func (s *Store) plan(ctx context.Context, families []*fold.Family, work map[stri
 		for _, name := range j.storedNames() {
 			j.size = size{j.size.rows + records[name].rows, j.size.bytes + records[name].bytes}
 		}
-		j.size.rows = max(j.size.rows, rows[j.Name].rows)
+		j.size.rows, j.isNew = max(j.size.rows, rows[j.Name].rows), rows[j.Name].rows == 0
 	}
 	jobs = slices.DeleteFunc(jobs, func(j *job) bool { return j.size.rows == 0 })
 	slices.SortFunc(jobs, func(a, b *job) int { return cmp.Compare(a.Name, b.Name) })
-	return jobs, err
+	if err != nil {
+		return nil, err
+	}
+	return jobs, s.checkFresh(ctx, jobs, records)
 }
 
 // storedNames returns the names that the repository's records may be stored under.
@@ -124,6 +132,7 @@ func (s *Store) nextRound(ctx context.Context, jobs []*job, roundBytes int) (r *
 		weight := j.size.weight(j.size.rows)
 		readsAll := weight <= roundBytes && (j.isWhole || j.size.rows <= few+4*len(j.seeds))
 		if !readsAll {
+			j.fresh = nil
 			if err := s.findSeeds(ctx, j); err != nil {
 				return nil, nil, err
 			}
@@ -134,7 +143,7 @@ func (s *Store) nextRound(ctx context.Context, jobs []*job, roundBytes int) (r *
 		}
 		room -= weight
 		if readsAll {
-			r.parts = append(r.parts, part{j, fold.Whole(j.Repo), true})
+			r.parts = append(r.parts, part{job: j, neighbourhood: fold.Whole(j.Repo), readsAll: true})
 		} else {
 			r.parts = append(r.parts, part{job: j})
 		}
@@ -149,7 +158,7 @@ func (s *Store) findSeeds(ctx context.Context, j *job) error {
 	case j.isWhole:
 		// A row whose records are all gone is found by its first key.
 		query, j.seeds = `SELECT handle FROM (SELECT handle, 0 AS turn, toString(kind) AS kind, place FROM stored_records WHERE repo IN repos
-			UNION ALL SELECT keys[1], 1, '', ifNull(pr, place) FROM stored_changes FINAL WHERE repo = $1 AND NOT is_removed) ORDER BY turn, kind, place`, nil
+			UNION ALL SELECT keys[1], 1, '', ifNull(pr, place) FROM stored_merges FINAL WHERE repo = $1) ORDER BY turn, kind, place`, nil
 	case j.isSwept:
 		query = `SELECT handle FROM stored_records AS record
 			GLOBAL JOIN (SELECT source, max(as_of) AS swept_at FROM stored_records WHERE repo IN repos AND kind = 'sweep' GROUP BY source) AS sweep USING source
@@ -180,11 +189,14 @@ func (s *Store) Differences(ctx context.Context, repos []string) ([][]schemas.Fi
 		distinct[repo.Family] = true
 	}
 	families := slices.Collect(maps.Keys(distinct))
-	byRepo := map[string][]schemas.Finished{}
+	byRepo, listed := map[string][]schemas.Finished{}, map[uint64]bool{}
 	err = s.foldAll(ctx, families, allOf(families), Bulk.RoundBytes, func(_ context.Context, neighbourhoods []*fold.Neighbourhood) error {
 		for _, row := range changesOf(neighbourhoods, 0) {
 			head := row.Head()
-			byRepo[head.Repo] = append(byRepo[head.Repo], schemas.Finished{PR: head.PR, ID: head.ID, IsRemoved: head.IsRemoved})
+			if !listed[head.ID] { // once, with its children
+				listed[head.ID] = true
+				byRepo[head.Repo] = append(byRepo[head.Repo], schemas.Finished{PR: head.PR, ID: head.ID, IsRemoved: head.IsRemoved})
+			}
 		}
 		return nil
 	}, false)

@@ -58,11 +58,13 @@ func (s *Store) newlyRenamed(ctx context.Context, families []*fold.Family) (rena
 	return renamed, err
 }
 
-// fromEachFinishedTable joins the answers of a query in which $table stands for the table.
+// fromEachFinishedTable joins the answers of a query in which $table stands for each one that has no parent.
 func fromEachFinishedTable(query string) string {
 	var queries []string
 	for _, table := range schemas.FinishedTables {
-		queries = append(queries, strings.ReplaceAll(query, "$table", table.Name))
+		if table.Parent == nil {
+			queries = append(queries, strings.ReplaceAll(query, "$table", table.Name))
+		}
 	}
 	return strings.Join(queries, " UNION ALL ")
 }

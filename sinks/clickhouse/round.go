@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"time"
 
 	"github.com/ClickHouse/clickhouse-go/v2/ext"
 	"golang.org/x/sync/errgroup"
@@ -28,6 +27,8 @@ type part struct {
 	*job
 	neighbourhood *fold.Neighbourhood
 	readsAll      bool
+	// parents are the stored rows of the neighbourhood that have children to fetch.
+	parents []parentKey
 }
 
 func (r *round) neighbourhoods() (all []*fold.Neighbourhood) {
@@ -76,7 +77,7 @@ func (s *Store) takeCensus(ctx context.Context, jobs []*job) error {
 	var name string
 	var tally fold.Tally
 	return aboutRepos(slices.Collect(maps.Keys(censuses)),
-		"SELECT repo, "+tallyColumns+", max(mainline_number), count() FROM stored_changes FINAL WHERE repo IN repos AND NOT is_removed GROUP BY ALL",
+		"SELECT repo, "+tallyColumns+", max(mainline_number), count() FROM stored_merges FINAL WHERE repo IN repos AND NOT is_removed GROUP BY ALL",
 	).each(ctx, s, func() error {
 		censuses[name].Add(tally)
 		return nil
@@ -120,7 +121,10 @@ func (r *round) gather(ctx context.Context) error {
 			return err
 		}
 	}
-	return r.fetch(ctx, whole, nil)
+	if err := r.fetch(ctx, whole, nil); err != nil {
+		return err
+	}
+	return r.fetchChildren(ctx)
 }
 
 // fetch adds the records and stored rows that have a wanted key, or all if wanted is nil.
@@ -128,9 +132,18 @@ func (r *round) fetch(ctx context.Context, parts []*part, wanted *ext.Table) err
 	if len(parts) == 0 {
 		return nil
 	}
-	byName, families := map[string]*fold.Neighbourhood{}, map[string]*fold.Family{}
+	byName, families := map[string]*part{}, map[string]*fold.Family{}
+	var withRows []string
 	for _, p := range parts {
-		byName[p.Name] = p.neighbourhood
+		if byName[p.Name] = p; !p.isNew {
+			withRows = append(withRows, p.Name)
+		}
+		if wanted == nil && p.fresh != nil {
+			for _, record := range p.fresh.records {
+				p.neighbourhood.AddRecord(record)
+			}
+			continue
+		}
 		for _, name := range p.storedNames() {
 			families[name] = p.Family
 		}
@@ -138,12 +151,17 @@ func (r *round) fetch(ctx context.Context, parts []*part, wanted *ext.Table) err
 	var group errgroup.Group
 	stored := make([][]*fold.Stored, len(schemas.FinishedTables))
 	for i, table := range schemas.FinishedTables {
-		group.Go(func() (err error) {
-			stored[i], err = r.store.storedRows(ctx, table, slices.Collect(maps.Keys(byName)), wanted)
-			return err
-		})
+		if table.Parent == nil && len(withRows) > 0 {
+			group.Go(func() (err error) {
+				stored[i], err = r.store.storedRows(ctx, table, holding(table, withRows, wanted))
+				return err
+			})
+		}
 	}
 	group.Go(func() error {
+		if len(families) == 0 {
+			return nil
+		}
 		records := aboutRepos(slices.Collect(maps.Keys(families)), selectRecords+" WHERE repo IN repos")
 		if wanted != nil {
 			// All versions of a record have one handle, so it can be tested before FINAL.
@@ -151,12 +169,62 @@ func (r *round) fetch(ctx context.Context, parts []*part, wanted *ext.Table) err
 			records.attached = append(records.attached, wanted)
 		}
 		return r.store.eachRecord(ctx, records, func(repoID uint64, record *schemas.Record) error {
-			if n := byName[families[record.Event.Repo].Current(record.Event.Repo, repoID)]; n != nil {
-				n.AddRecord(record)
+			if p := byName[families[record.Event.Repo].Current(record.Event.Repo, repoID)]; p != nil {
+				p.neighbourhood.AddRecord(record)
 			}
 			return nil
 		})
 	})
+	err := group.Wait()
+	for _, row := range slices.Concat(stored...) {
+		p := byName[row.Repo]
+		p.neighbourhood.AddStored(row)
+		p.parents = append(p.parents, parentKey{row.Repo, uint32(row.PR), row.Place, row.ID})
+	}
+	return err
+}
+
+// holding is the end of a query for the rows that hold a wanted key, or for all if wanted is nil.
+func holding(table *schemas.Table, names []string, wanted *ext.Table) read {
+	if wanted == nil {
+		return aboutRepos(names, "WHERE repo IN repos")
+	}
+	// A version that has been replaced may match too. That only adds a row that was not needed.
+	return aboutRepos(names, "WHERE ("+parentColumns+") GLOBAL IN (SELECT "+parentColumns+" FROM "+table.Name+`
+		ARRAY JOIN arrayFilter(key -> key IN (SELECT key FROM wanted), keys) AS found WHERE repo IN repos AND (repo, found) IN wanted)`, wanted)
+}
+
+// parentKey is the part of a finished table's key that a row shares with its children.
+type parentKey struct {
+	Repo  string `ch:"repo"`
+	PR    uint32 `ch:"number"`
+	Place uint32 `ch:"place"`
+	ID    uint64 `ch:"id"`
+}
+
+const parentColumns = "repo, ifNull(pr, 0), place, id"
+
+func (r *round) fetchChildren(ctx context.Context) error {
+	var parents []parentKey
+	byName := map[string]*fold.Neighbourhood{}
+	for _, p := range r.parts {
+		parents, byName[p.Name] = append(parents, p.parents...), p.neighbourhood
+	}
+	if len(parents) == 0 {
+		return nil
+	}
+	var group errgroup.Group
+	group.SetLimit(3)
+	children := read{query: "WHERE (" + parentColumns + ") IN parents", attached: []*ext.Table{attach("parents", parents)}}
+	stored := make([][]*fold.Stored, len(schemas.FinishedTables))
+	for i, table := range schemas.FinishedTables {
+		if table.Parent != nil {
+			group.Go(func() (err error) {
+				stored[i], err = r.store.storedRows(ctx, table, children)
+				return err
+			})
+		}
+	}
 	err := group.Wait()
 	for _, row := range slices.Concat(stored...) {
 		byName[row.Repo].AddStored(row)
@@ -180,24 +248,19 @@ func (s *Store) eachRecord(ctx context.Context, records read, visit func(repoID 
 	}, &repoID, &data)
 }
 
-func (s *Store) storedRows(ctx context.Context, table *schemas.Table, names []string, wanted *ext.Table) (rows []*fold.Stored, err error) {
+// storedRows reads the rows of a finished table that the end of a query selects.
+func (s *Store) storedRows(ctx context.Context, table *schemas.Table, which read) (rows []*fold.Stored, err error) {
 	row := fold.Stored{Table: table}
-	var updatedAt time.Time
-	columns := "repo, ifNull(pr, 0), place, id, keys, updated_at, content, digest, version, is_removed"
-	targets := []any{&row.Repo, (*uint32)(&row.PR), &row.Place, &row.ID, &row.Keys, &updatedAt, &row.Content, &row.Digest, &row.Version, &row.IsRemoved}
-	if table == schemas.Changes {
+	columns := parentColumns + ", part, digest, version, is_removed"
+	targets := []any{&row.Repo, (*uint32)(&row.PR), &row.Place, &row.ID, &row.Part, &row.Digest, &row.Version, &row.IsRemoved}
+	if table.Parent == nil {
+		columns, targets = columns+", keys, toUnixTimestamp64Micro(updated_at), content", append(targets, &row.Keys, (*int64)(&row.UpdatedAt), &row.Content)
+	}
+	if table == schemas.Merges {
 		columns, targets = columns+", "+tallyColumns+", mainline_number, toUInt64(1)", append(targets, tallyTargets(&row.Tally)...)
 	}
-	query := aboutRepos(names, "SELECT "+columns+" FROM "+table.Name+" FINAL WHERE repo IN repos")
-	if wanted != nil {
-		// A version that has been replaced may match too. That only adds a row that was not needed.
-		query.query = "SELECT " + columns + " FROM " + table.Name + ` FINAL PREWHERE id GLOBAL IN (
-			SELECT id FROM ` + table.Name + ` ARRAY JOIN arrayFilter(key -> key IN (SELECT key FROM wanted), keys) AS found WHERE repo IN repos AND (repo, found) IN wanted
-		) WHERE repo IN repos`
-		query.attached = append(query.attached, wanted)
-	}
-	err = query.each(ctx, s, func() error {
-		row.UpdatedAt = schemas.InstantOf(updatedAt)
+	which.query = "SELECT " + columns + " FROM " + table.Name + " FINAL " + which.query
+	err = which.each(ctx, s, func() error {
 		rows = append(rows, new(row))
 		return nil
 	}, targets...)
@@ -211,7 +274,7 @@ func (r *round) whatIsLeft(ctx context.Context, areStored bool) (unfinished []*j
 		if p.readsAll {
 			continue
 		}
-		p.seeds = slices.DeleteFunc(p.seeds, p.neighbourhood.Covers)
+		p.seeds, p.isNew = slices.DeleteFunc(p.seeds, p.neighbourhood.Covers), p.isNew && !areStored
 		if areStored {
 			if err := r.recount(ctx, p); err != nil {
 				return nil, err

@@ -14,9 +14,11 @@ import (
 	"github.com/mergehouse/mergehouse/schemas/protobuf"
 )
 
-// sourceRows are the rows of one write. They share no memory that the caller may change.
+// sourceRows are the rows of one write. The caller may reuse its batch.
 type sourceRows struct {
-	records     []schemas.RecordRow
+	records []schemas.RecordRow
+	// decoded has each of records as it was given.
+	decoded     []schemas.Record
 	names       []schemas.NameRow
 	deadLetters []schemas.DeadLetterRow
 }
@@ -24,7 +26,7 @@ type sourceRows struct {
 // rowsOf takes records whose events have passed [schemas.Event.Normalize].
 func rowsOf(records []schemas.Record) *sourceRows {
 	const slabBytes = 1 << 20
-	rows := &sourceRows{records: make([]schemas.RecordRow, 0, len(records))}
+	rows := &sourceRows{records: make([]schemas.RecordRow, 0, len(records)), decoded: make([]schemas.Record, 0, len(records))}
 	var slab []byte
 	for i := range records {
 		event := &records[i].Event
@@ -40,6 +42,7 @@ func rowsOf(records []schemas.Record) *sourceRows {
 		}
 		row := fold.Row(&records[i])
 		row.Record = protobuf.AppendStored(slab, &records[i])
+		rows.decoded = append(rows.decoded, records[i])
 		rows.records, slab = append(rows.records, row), row.Record[len(row.Record):]
 	}
 	return rows

@@ -150,7 +150,7 @@ func TestForget(t *testing.T) {
 	for _, table := range schemas.SourceTables {
 		db.expect("SELECT repo FROM " + table.Name + " WHERE repo LIKE '%/x' OR repo = 'new/y'")
 	}
-	db.expect("SELECT title FROM stored_changes WHERE (repo LIKE '%/x' OR repo = 'new/y') AND (title != '' OR NOT is_removed)")
+	db.expect("SELECT title FROM stored_merges WHERE (repo LIKE '%/x' OR repo = 'new/y') AND (title != '' OR NOT is_removed)")
 	db.expect("SELECT repo FROM removed_changes", "new/x", "new/x", "new/y")
 	if left, err := db.Cursors(t.Context()); err != nil || !cmp.Equal(left, cursors[2:]) {
 		t.Errorf("cursors %v, %v", left, err)

@@ -149,8 +149,8 @@ func TestIncrementalExport(t *testing.T) {
 	db.load(one, two, three)
 	ids := db.rows("SELECT pr, change_id FROM merges")
 	since := " > '" + db.rows("SELECT max(updated_at) FROM merges")[0] + "'"
-	rowsWritten := "SELECT sum(rows) FROM system.parts WHERE active AND table = 'stored_changes'"
-	db.exec("SYSTEM STOP MERGES stored_changes")
+	rowsWritten := "SELECT sum(rows) FROM system.parts WHERE active AND table = 'stored_merges'"
+	db.exec("SYSTEM STOP MERGES stored_merges")
 
 	db.load(rescanned(1001, one), rescanned(1001, two))
 	db.expect(rowsWritten, "3")
@@ -189,7 +189,7 @@ func TestDifferencesFindADamagedTable(t *testing.T) {
 	if found := differences(); found != nil {
 		t.Errorf("a clean load differs in %q", found)
 	}
-	db.exec("DELETE FROM stored_changes WHERE repo = 'a/git' AND pr = 7")
+	db.exec("DELETE FROM stored_merges WHERE repo = 'a/git' AND pr = 7")
 	db.exec("DELETE FROM stored_records WHERE repo = 'a/lines'")
 	if diff := cmp.Diff([]string{"a/git 7 false", "a/lines 1 true"}, differences()); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)

@@ -43,7 +43,7 @@ func sending(text string) handOver {
 var (
 	committing = kafkaRequest("committing", 8, "")
 	inserting  = handOver{"inserting", sending("INSERT INTO stored_records").matches}
-	folding    = handOver{"folding", sending("INSERT INTO stored_changes").matches}
+	folding    = handOver{"folding", sending("INSERT INTO stored_merges").matches}
 )
 
 // moment says how far a hand-over gets.

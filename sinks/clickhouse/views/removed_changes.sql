@@ -1,1 +1,1 @@
-SELECT repo, id AS change_id, updated_at AS removed_at FROM stored_changes FINAL WHERE is_removed
+SELECT repo, id AS change_id, updated_at AS removed_at FROM stored_merges FINAL WHERE is_removed

@@ -81,7 +81,7 @@ func (s *bench) drainBothWays(measured figures) {
 		s.Fatalf("merges has %s rows, want %d", got, *changes)
 	}
 	s.query("SYSTEM STOP MERGES mergehouse.stored_records") // they must not slow the peer
-	s.query("SYSTEM STOP MERGES mergehouse.stored_changes")
+	s.query("SYSTEM STOP MERGES mergehouse.stored_merges")
 	s.measure(measured, "peer", func() float64 {
 		s.drainAsPeer(events)
 		return 0

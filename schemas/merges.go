@@ -1,35 +1,22 @@
 package schemas
 
-// Changes has the rows of `merges`. Each holds its rows of the child tables as
-// lists, so that one insert changes them all together.
-var Changes = finishedTable[ChangeRow]("stored_changes", "The finished rows of merges and its child tables.")
+// Merges has the rows of `merges`.
+var Merges = finishedTable[ChangeRow]("merges", nil)
 
 var changeID = Column{Name: "change_id", Type: "UInt64", Source: "id",
 	Comment: "Unique to the row, for joins and exports. A pull request keeps it when more is loaded or parsed again, but not when its repository is renamed"}
 
-var changeViews = []View{
-	viewOf(Changes, "", "merges",
-		"One row per change that landed: a pull request, merge request or Gerrit change, or a first-parent commit that names none.",
-		"repo pr sha change_id * updated_at"),
+var mergeViews = []View{
+	viewOf(Merges, "merges",
+		"One row per change that landed: a pull request, merge request or Gerrit change, or a first-parent commit that names none.", "repo pr sha change_id * updated_at"),
 	queryView[removedChange]("removed_changes", "One row per change_id that has left merges, as after a force-push or `forget`. It goes again if the change comes back."),
-	viewOf(Changes, "refs", "merge_refs", "One row per reference from a change to an issue, a pull request or a commit.", "repo pr sha change_id *"),
-	viewOf(Changes, "commands", "merge_commands", "One row per Prow command in a change's description.", "repo pr sha change_id *"),
-	viewOf(Changes, "files", "merge_files", "One row per path that a change touched. Needs --files.", "repo pr sha change_id *"),
-	viewOf(Changes, "landings", "landings",
-		"One row per commit that landed a change. A change may have several, and one commit may land several changes.", "repo pr sha change_id *"),
 	queryView[batch]("batches", "One row per set of pull requests that a merge queue tested together."),
-	viewOf(Changes, "reverts", "reverts", "One row per revert and change that it undoes. One whose target is not found has one row, with NULLs.",
-		"repo pr sha change_id branch merged_at title author first_tag is_reland *"),
-	viewOf(Changes, "backports", "backports",
-		"One row per cherry-pick and change that it copies, and per further branch that a change itself landed on. One whose original is not found has one row, with NULLs.",
-		"repo pr change_id title author * is_bot"),
-	viewOf(Changes, "lineage", "lineage",
-		"One row per change and commit that landed, reverted, re-landed or backported it, through chains of up to eight changes.", "repo pr sha change_id *"),
 }
 
-// ChangeRow is a row of [Changes].
+// ChangeRow is a row of [Merges].
 type ChangeRow struct {
 	Finished
+	Standalone
 	SHA      string   `ch:"sha" doc:"The commit that landed it: the last one, on the default branch if it is there. Until git is loaded, the one that the forge reports"`
 	Branch   string   `ch:"branch" doc:"The branch that it landed on; empty if only a tag holds it"`
 	Mainline bool     `ch:"mainline" doc:"On the first-parent line of its branch or tag. True for a pull request whose commits are not loaded"`
@@ -95,95 +82,7 @@ type ChangeRow struct {
 
 	MainlineNumber uint32   `ch:"mainline_number,internal" doc:"pr, if it shows how far this repository's own numbers have come"`
 	GerritBranches []string `ch:"gerrit_branches,internal" doc:"The branches on which it shows that Gerrit does the merging"`
-
-	Refs      []RefRow      `ch:"refs,internal" doc:"Its rows of merge_refs"`
-	Commands  []CommandRow  `ch:"commands,internal" doc:"Its rows of merge_commands"`
-	Files     []FileRow     `ch:"files,internal" doc:"Its rows of merge_files"`
-	Landings  []LandingRow  `ch:"landings,internal" doc:"Its rows of landings"`
-	Reverts   []RevertRow   `ch:"reverts,internal" doc:"Its rows of reverts"`
-	Backports []BackportRow `ch:"backports,internal" doc:"Its rows of backports"`
-	Lineage   []LineageRow  `ch:"lineage,internal" doc:"Its rows of lineage"`
 }
-
-// RefRow is a change's row of `merge_refs`.
-type RefRow struct {
-	Relation     Relation `ch:"relation" doc:"closes, relates, depends_on, supersedes, reverts, cherry_picks or mentions"`
-	TargetRepo   string   `ch:"target_repo" doc:"The target's repository, for local references too. Empty for a number in imported history of unknown origin"`
-	TargetNumber Number   `ch:"target_number" doc:"The issue or pull request"`
-	TargetSHA    string   `ch:"target_sha" doc:"The commit, as short as it was written"`
-	TargetTitle  string   `ch:"target_title" doc:"The title that a revert or cherry-pick quotes"`
-}
-
-// CommandRow is a change's row of `merge_commands`.
-type CommandRow struct {
-	Command string `ch:"command" doc:"The command, without its slash"`
-	Args    string `ch:"args" doc:"The rest of the line"`
-}
-
-// FileRow is a change's row of `merge_files`.
-type FileRow struct {
-	Path      string  `ch:"path" doc:"The path; the new one after a rename"`
-	Additions *uint32 `ch:"additions" doc:"Lines added; NULL for a binary file"`
-	Deletions *uint32 `ch:"deletions" doc:"Lines removed; NULL for a binary file"`
-}
-
-// LandingRow is a change's row of `landings`.
-type LandingRow struct {
-	SHA         string `ch:"sha" doc:"The commit"`
-	Branch      string `ch:"branch" doc:"The first loaded branch that holds the commit; empty if only a tag does"`
-	Mainline    bool   `ch:"mainline" doc:"On the first-parent line of that branch or tag"`
-	CommittedAt Time   `ch:"committed_at" doc:"The commit's time"`
-}
-
-// RevertRow is a revert's row of `reverts`.
-type RevertRow struct {
-	IsPartial bool       `ch:"is_partial" doc:"It undoes only some of the change's commits, or its title says so"`
-	PR        Number     `ch:"reverted_pr" doc:"The number of the change that it undoes. For a re-land that is the revert"`
-	SHA       string     `ch:"reverted_sha" doc:"That change's commit"`
-	ID        OptionalID `ch:"reverted_change_id" doc:"That change's change_id; NULL if it was not found"`
-	MergedAt  Time       `ch:"reverted_merged_at" doc:"When that change landed"`
-	Title     string     `ch:"reverted_title" doc:"That change's title"`
-	Author    string     `ch:"reverted_author" doc:"That change's author"`
-	FirstTag  string     `ch:"reverted_first_tag" doc:"That change's first release"`
-}
-
-// BackportRow is a copy's row of `backports`.
-type BackportRow struct {
-	SHA              string     `ch:"sha" doc:"The commit that landed the copy"`
-	Branch           string     `ch:"branch" doc:"The branch that the copy landed on; empty if only a tag holds it"`
-	MergedAt         Time       `ch:"merged_at" doc:"When the copy landed"`
-	OriginalPR       Number     `ch:"original_pr" doc:"The number of the change that it copies"`
-	OriginalSHA      string     `ch:"original_sha" doc:"That change's commit"`
-	OriginalID       OptionalID `ch:"original_change_id" doc:"That change's change_id; NULL if it was not found"`
-	OriginalMergedAt Time       `ch:"original_merged_at" doc:"When that change landed"`
-	OriginalTitle    string     `ch:"original_title" doc:"That change's title"`
-	OriginalAuthor   string     `ch:"original_author" doc:"That change's author"`
-}
-
-// LineageRow is a change's row of `lineage`.
-type LineageRow struct {
-	Event        LineageEvent `ch:"event" doc:"landed, reverted, partly reverted, relanded or backported"`
-	ByPR         Number       `ch:"by_pr" doc:"The number of the change that did it"`
-	BySHA        string       `ch:"by_sha" doc:"The commit that did it"`
-	Branch       string       `ch:"branch" doc:"The branch of that commit; empty if only a tag holds it"`
-	HappenedAt   Time         `ch:"happened_at" doc:"The time of that commit"`
-	Position     Number       `ch:"position" doc:"That commit's place on its first-parent line, which orders commits of the same second"`
-	EarliestTags []string     `ch:"earliest_tags" doc:"The first release that contains that commit on each line of releases, up to the oldest 64"`
-	HeldFrom     Number       `ch:"held_from" doc:"Set where earliest_tags is cut short: every release whose base is at least this contains the commit too"`
-	ByID         uint64       `ch:"by_change_id" doc:"The change_id of the change that did it"`
-}
-
-// LineageEvent is what a commit did to a change.
-type LineageEvent string
-
-// The events.
-const (
-	Landed         LineageEvent = "landed"
-	Reverted       LineageEvent = "reverted"
-	PartlyReverted LineageEvent = "partly reverted"
-	Relanded       LineageEvent = "relanded"
-	Backported     LineageEvent = "backported"
-)
 
 type removedChange struct {
 	Repo      string  `ch:"repo" doc:"The repository that it was in"`
