@@ -1,7 +1,6 @@
 package clickhouse
 
 import (
-	"encoding/binary"
 	"reflect"
 	"slices"
 	"strings"
@@ -14,7 +13,7 @@ import (
 )
 
 // attach returns rows as a table that is sent with a query, under a name.
-func attach[Row any](name string, rows []Row) *ext.Table {
+func attach[Row any](name string, rows []Row) attachment {
 	return attachValues(name, reflect.TypeFor[Row](), valuesOf(rows))
 }
 
@@ -26,13 +25,28 @@ func valuesOf[Row any](rows []Row) []reflect.Value {
 	return values
 }
 
-func attachValues(name string, row reflect.Type, rows []reflect.Value) *ext.Table {
-	table, _ := ext.NewTable(name) // only a column can be refused
-	for _, declared := range schemas.ColumnsOf(row) {
+// attachment is a table in blocks, which the server joins again by their name.
+type attachment []*ext.Table
+
+// blockRows is few enough for the rows to stay in the cache while each column passes over them.
+const blockRows = 1024
+
+func attachValues(name string, row reflect.Type, rows []reflect.Value) (blocks attachment) {
+	columns := schemas.ColumnsOf(row)
+	encoders := make([]encoder, len(columns))
+	for i, declared := range columns {
 		field := row.FieldByIndex(declared.Field).Type
-		table.Block().Columns = append(table.Block().Columns, &fieldColumn{name: declared.Name, field: field, path: declared.Field, rows: rows})
+		columns[i].Type, encoders[i] = schemas.ColumnType(field), encoderOf(field, declared.Field)
 	}
-	return table
+	for start := 0; start == 0 || start < len(rows); start += blockRows {
+		table, _ := ext.NewTable(name) // only a column can be refused
+		for i := range columns {
+			block := table.Block()
+			block.Columns = append(block.Columns, &fieldColumn{declared: &columns[i], encode: encoders[i], rows: rows[start:min(start+blockRows, len(rows))]})
+		}
+		blocks = append(blocks, table)
+	}
+	return blocks
 }
 
 // fieldColumn sends one field of row structs straight from their memory. The
@@ -40,84 +54,99 @@ func attachValues(name string, row reflect.Type, rows []reflect.Value) *ext.Tabl
 // maps, which is several times slower. Only what sending calls is implemented.
 type fieldColumn struct {
 	column.Interface
-	name  string
-	field reflect.Type
-	path  []int
-	rows  []reflect.Value
+	declared *schemas.Column
+	encode   encoder
+	rows     []reflect.Value
 }
 
-func (c *fieldColumn) Name() string                { return c.name }
-func (c *fieldColumn) Type() column.Type           { return column.Type(schemas.ColumnType(c.field)) }
+func (c *fieldColumn) Name() string                { return c.declared.Name }
+func (c *fieldColumn) Type() column.Type           { return column.Type(c.declared.Type) }
 func (c *fieldColumn) Rows() int                   { return len(c.rows) }
-func (c *fieldColumn) Encode(buffer *proto.Buffer) { encode(buffer, c.field, c.rows, c.path) }
+func (c *fieldColumn) Encode(buffer *proto.Buffer) { c.encode(buffer, c.rows) }
 
-// encode writes the field at a path of each row, in ClickHouse's Native format.
-func encode(buffer *proto.Buffer, field reflect.Type, rows []reflect.Value, path []int) {
-	each := func(put func(reflect.Value)) {
-		for _, value := range rows {
-			for _, step := range path {
-				value = value.Field(step)
+// encoder writes a column of rows in ClickHouse's Native format.
+type encoder func(buffer *proto.Buffer, rows []reflect.Value)
+
+// encoderOf returns the encoder of the field at a path.
+func encoderOf(field reflect.Type, path []int) encoder {
+	at := func(value reflect.Value) reflect.Value {
+		for _, step := range path {
+			value = value.Field(step)
+		}
+		return value
+	}
+	each := func(put func(*proto.Buffer, reflect.Value)) encoder {
+		return func(buffer *proto.Buffer, rows []reflect.Value) {
+			for _, row := range rows {
+				put(buffer, at(row))
 			}
-			put(value)
 		}
 	}
-	if strings.HasPrefix(schemas.ColumnType(field), "Nullable") {
-		each(func(value reflect.Value) { buffer.PutBool(value.IsZero()) })
+	var steps []encoder
+	switch {
+	case strings.HasPrefix(schemas.ColumnType(field), "Nullable"):
+		steps = []encoder{each(func(buffer *proto.Buffer, value reflect.Value) { buffer.PutBool(value.IsZero()) }), each(scalarOf(field))}
+	case field.Kind() == reflect.Struct:
+		for _, inner := range schemas.ColumnsOf(field) {
+			steps = append(steps, encoderOf(field.FieldByIndex(inner.Field).Type, slices.Concat(path, inner.Field)))
+		}
+	case field.Kind() == reflect.Slice && field.Elem().Kind() != reflect.Uint8:
+		// An array is the end of each row's items, and then all items as one column.
+		encodeItems := encoderOf(field.Elem(), nil)
+		return func(buffer *proto.Buffer, rows []reflect.Value) {
+			var items []reflect.Value
+			for _, row := range rows {
+				list := at(row)
+				if length := list.Len(); length > 0 && items == nil {
+					items = make([]reflect.Value, 0, length*min(len(rows), blockRows/length+1))
+				}
+				for i := range list.Len() {
+					items = append(items, list.Index(i))
+				}
+				buffer.PutUInt64(uint64(len(items)))
+			}
+			encodeItems(buffer, items)
+		}
+	default:
+		return each(scalarOf(field))
 	}
+	return func(buffer *proto.Buffer, rows []reflect.Value) {
+		for _, step := range steps {
+			step(buffer, rows)
+		}
+	}
+}
+
+func scalarOf(field reflect.Type) func(*proto.Buffer, reflect.Value) {
 	switch field.Kind() {
 	case reflect.String:
-		each(func(value reflect.Value) { makeRoom(buffer, value.Len()).PutString(value.String()) })
-	case reflect.Bool:
-		each(func(value reflect.Value) { buffer.PutBool(value.Bool()) })
-	case reflect.Uint8:
-		each(func(value reflect.Value) { buffer.PutUInt8(uint8(value.Uint())) })
-	case reflect.Uint16:
-		each(func(value reflect.Value) { buffer.PutUInt16(uint16(value.Uint())) })
-	case reflect.Uint32:
-		each(func(value reflect.Value) { buffer.PutUInt32(uint32(value.Uint())) })
-	case reflect.Uint64:
-		each(func(value reflect.Value) { buffer.PutUInt64(value.Uint()) })
-	case reflect.Int64:
-		each(func(value reflect.Value) { buffer.PutInt64(value.Int()) })
-	case reflect.Pointer:
-		each(func(value reflect.Value) {
-			if value.IsNil() {
-				buffer.PutUInt32(0)
-			} else {
-				buffer.PutUInt32(uint32(value.Elem().Uint()))
-			}
-		})
-	case reflect.Struct:
-		for _, inner := range schemas.ColumnsOf(field) {
-			encode(buffer, field.FieldByIndex(inner.Field).Type, rows, append(path[:len(path):len(path)], inner.Field...))
-		}
+		return func(buffer *proto.Buffer, value reflect.Value) { buffer.PutString(value.String()) }
 	case reflect.Slice:
-		if field.Elem().Kind() == reflect.Uint8 {
-			each(func(value reflect.Value) {
-				makeRoom(buffer, value.Len()).PutLen(value.Len())
-				buffer.PutRaw(value.Bytes())
-			})
-			return
+		return func(buffer *proto.Buffer, value reflect.Value) {
+			buffer.PutLen(value.Len())
+			buffer.PutRaw(value.Bytes())
 		}
-		// An array is the end of each row's items, and then all items as one column.
-		total := 0
-		each(func(list reflect.Value) { total += list.Len(); buffer.PutUInt64(uint64(total)) })
-		items := make([]reflect.Value, 0, total)
-		each(func(list reflect.Value) {
-			for i := range list.Len() {
-				items = append(items, list.Index(i))
+	case reflect.Bool:
+		return func(buffer *proto.Buffer, value reflect.Value) { buffer.PutBool(value.Bool()) }
+	case reflect.Uint8:
+		return func(buffer *proto.Buffer, value reflect.Value) { buffer.PutUInt8(uint8(value.Uint())) }
+	case reflect.Uint16:
+		return func(buffer *proto.Buffer, value reflect.Value) { buffer.PutUInt16(uint16(value.Uint())) }
+	case reflect.Uint32:
+		return func(buffer *proto.Buffer, value reflect.Value) { buffer.PutUInt32(uint32(value.Uint())) }
+	case reflect.Uint64:
+		return func(buffer *proto.Buffer, value reflect.Value) { buffer.PutUInt64(value.Uint()) }
+	case reflect.Int64:
+		return func(buffer *proto.Buffer, value reflect.Value) { buffer.PutInt64(value.Int()) }
+	case reflect.Pointer:
+		put, zero := scalarOf(field.Elem()), reflect.Zero(field.Elem())
+		return func(buffer *proto.Buffer, value reflect.Value) {
+			if value.IsNil() {
+				put(buffer, zero)
+			} else {
+				put(buffer, value.Elem())
 			}
-		})
-		encode(buffer, field.Elem(), items, nil)
-	default:
-		panic("a column cannot be a " + field.String())
+		}
 	}
-}
-
-// makeRoom doubles the buffer. append would grow it by a quarter, and so copy a long column five times over.
-func makeRoom(buffer *proto.Buffer, bytes int) *proto.Buffer {
-	if bytes += binary.MaxVarintLen64; cap(buffer.Buf)-len(buffer.Buf) < bytes {
-		buffer.Buf = slices.Grow(buffer.Buf, len(buffer.Buf)+bytes)
-	}
-	return buffer
+	panic("a column cannot be a " + field.String())
 }

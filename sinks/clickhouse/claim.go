@@ -153,7 +153,7 @@ func (c *claim) write(ctx context.Context, rows []schemas.FinishedRow) error {
 // intoParts sorts rows, which the server takes three times as long to do, and gives each
 // large repository a part of its own. FINAL is nearly free on parts that do not overlap.
 func intoParts(rows []schemas.FinishedRow) (parts [][]reflect.Value) {
-	const large, mostParts = 500, 8
+	const large, mostParts = 2000, 8
 	slices.SortFunc(rows, func(a, b schemas.FinishedRow) int { return a.Head().Compare(b.Head()) })
 	values := make([]reflect.Value, len(rows))
 	for i, row := range rows {

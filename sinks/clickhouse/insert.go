@@ -31,7 +31,7 @@ func (s *Store) insertValues(ctx context.Context, table *schemas.Table, rows []r
 		// FINAL reads a part as it is only if it was merged with itself when it was written.
 		"optimize_on_insert": isFinished(table),
 	}
-	ctx = ch.Context(ctx, ch.WithSettings(settings), ch.WithExternalTable(attachValues("new_rows", table.Row, rows)))
+	ctx = ch.Context(ctx, ch.WithSettings(settings), ch.WithExternalTable(attachValues("new_rows", table.Row, rows)...))
 	if err := s.conn.Exec(ctx, "INSERT INTO "+table.Name+" ("+columnNames(table.Columns())+") SELECT * FROM new_rows"); err != nil {
 		return fmt.Errorf("insert into %s: %w", table.Name, err)
 	}

@@ -49,7 +49,7 @@ func (s *Store) Query(ctx context.Context, query string) (names []string, values
 // read is a query of a writer, which must see all that was stored before it.
 type read struct {
 	query    string
-	attached []*ext.Table
+	attached attachment
 	args     []any
 }
 
@@ -82,5 +82,5 @@ func aboutRepos(names []string, query string, attached ...*ext.Table) read {
 	for i, name := range names {
 		rows[i].Name = name
 	}
-	return read{query: query, attached: append(attached, attach("repos", rows))}
+	return read{query: query, attached: append(attach("repos", rows), attached...)}
 }

@@ -6,7 +6,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/ClickHouse/clickhouse-go/v2/ext"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/mergehouse/mergehouse/pipeline/fold"
@@ -128,7 +127,7 @@ func (r *round) gather(ctx context.Context) error {
 }
 
 // fetch adds the records and stored rows that have a wanted key, or all if wanted is nil.
-func (r *round) fetch(ctx context.Context, parts []*part, wanted *ext.Table) error {
+func (r *round) fetch(ctx context.Context, parts []*part, wanted attachment) error {
 	if len(parts) == 0 {
 		return nil
 	}
@@ -166,7 +165,7 @@ func (r *round) fetch(ctx context.Context, parts []*part, wanted *ext.Table) err
 		if wanted != nil {
 			// All versions of a record have one handle, so it can be tested before FINAL.
 			records.query = selectRecords + " PREWHERE handle IN (SELECT key FROM wanted) WHERE repo IN repos AND (repo, handle) IN wanted"
-			records.attached = append(records.attached, wanted)
+			records.attached = append(records.attached, wanted...)
 		}
 		return r.store.eachRecord(ctx, records, func(repoID uint64, record *schemas.Record) error {
 			if p := byName[families[record.Event.Repo].Current(record.Event.Repo, repoID)]; p != nil {
@@ -185,13 +184,13 @@ func (r *round) fetch(ctx context.Context, parts []*part, wanted *ext.Table) err
 }
 
 // holding is the end of a query for the rows that hold a wanted key, or for all if wanted is nil.
-func holding(table *schemas.Table, names []string, wanted *ext.Table) read {
+func holding(table *schemas.Table, names []string, wanted attachment) read {
 	if wanted == nil {
 		return aboutRepos(names, "WHERE repo IN repos")
 	}
 	// A version that has been replaced may match too. That only adds a row that was not needed.
 	return aboutRepos(names, "WHERE ("+parentColumns+") GLOBAL IN (SELECT "+parentColumns+" FROM "+table.Name+`
-		ARRAY JOIN arrayFilter(key -> key IN (SELECT key FROM wanted), keys) AS found WHERE repo IN repos AND (repo, found) IN wanted)`, wanted)
+		ARRAY JOIN arrayFilter(key -> key IN (SELECT key FROM wanted), keys) AS found WHERE repo IN repos AND (repo, found) IN wanted)`, wanted...)
 }
 
 // parentKey is the part of a finished table's key that a row shares with its children.
@@ -215,7 +214,7 @@ func (r *round) fetchChildren(ctx context.Context) error {
 	}
 	var group errgroup.Group
 	group.SetLimit(3)
-	children := read{query: "WHERE (" + parentColumns + ") IN parents", attached: []*ext.Table{attach("parents", parents)}}
+	children := read{query: "WHERE (" + parentColumns + ") IN parents", attached: attach("parents", parents)}
 	stored := make([][]*fold.Stored, len(schemas.FinishedTables))
 	for i, table := range schemas.FinishedTables {
 		if table.Parent != nil {

@@ -55,9 +55,6 @@ func parseDSN(dsn string) (options *ch.Options, spread layout, err error) {
 	if options.DialTimeout == 0 {
 		options.DialTimeout = 5 * time.Second
 	}
-	if options.MaxCompressionBuffer == 0 {
-		options.MaxCompressionBuffer = 256 << 10 // so that the server reads a column while the next is encoded
-	}
 	if options.Compression == nil && !allLoopback(options.Addr) {
 		options.Compression = &ch.Compression{Method: ch.CompressionLZ4}
 	}
