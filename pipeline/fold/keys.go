@@ -20,8 +20,10 @@ import (
 type Key = uint64
 
 const (
-	pairedBit = 2
 	askBit    = 1
+	pairedBit = 2
+	// commonBit marks what very many rows may have, so that it is asked for last.
+	commonBit = 4
 )
 
 // topic keeps the keys of different things apart.
@@ -39,6 +41,7 @@ const (
 	ofStrayNumber
 	ofCommitPrefix
 	ofTitle
+	ofTitleStart
 )
 
 func hash(seed uint64, text string, number uint64) uint64 {
@@ -48,13 +51,16 @@ func hash(seed uint64, text string, number uint64) uint64 {
 }
 
 func shared(about topic, text string, number uint64) Key {
-	return hash(uint64(about), text, number) &^ (pairedBit | askBit)
+	return hash(uint64(about), text, number) &^ (commonBit | pairedBit | askBit)
 }
 
 func offer(about topic, text string, number uint64) Key {
 	return shared(about, text, number) | pairedBit
 }
 func ask(about topic, text string, number uint64) Key { return offer(about, text, number) | askBit }
+
+// MayBeHandle reports whether a record can be found by a key. If not, only finished rows can.
+func MayBeHandle(key Key) bool { return key&pairedBit == 0 }
 
 func mate(key Key) Key {
 	if key&pairedBit == 0 {

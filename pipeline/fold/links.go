@@ -53,7 +53,10 @@ func (c clue) key(side func(topic, string, uint64) Key) Key {
 	case byCommit:
 		return side(ofCommitPrefix, c.stem().text, 0)
 	case byTitle:
-		return side(ofTitle, c.stem().text, 0)
+		if c.isPrefix {
+			return side(ofTitleStart, c.stem().text, 0) | commonBit
+		}
+		return side(ofTitle, c.text, 0) | commonBit
 	}
 	number, _ := strconv.ParseUint(c.text, 10, 32)
 	return numberKey(uint32(number))
@@ -134,7 +137,6 @@ func linkChanges(changes []*change) {
 		for _, target := range targets {
 			for _, wanted := range c.asks(target) {
 				index.expect(wanted)
-				c.hold(wanted.key(ask))
 			}
 		}
 		if len(targets) > 0 {
@@ -146,6 +148,9 @@ func linkChanges(changes []*change) {
 			if index.add(offered, candidate{c, share}); offered.kind != byNumber {
 				c.hold(offered.key(offer))
 			}
+			if offered.kind == byTitle && len(offered.text) >= parser.ShortestCutTitle {
+				c.hold(clue{byTitle, offered.text, true}.key(offer))
+			}
 		})
 	}
 	index.sort()
@@ -155,14 +160,19 @@ func linkChanges(changes []*change) {
 }
 
 // resolve settles each target by the surest clue that finds a change. The link is
-// partial unless all the clues together stand for the whole of that change.
+// partial unless its clues together stand for the whole of that change.
 func (c *change) resolve(index *directory) {
 	shares := map[link]float64{}
+	isPart := func(l link) bool { return shares[l] < 0.999 }
 	for _, target := range c.targets() {
-		settled := false
+		earlier := len(c.links)
 		for _, wanted := range c.asks(target) {
-			found := index.find(c, target.Relation, wanted)
-			for _, match := range found {
+			settled := len(c.links) > earlier
+			if settled && !slices.ContainsFunc(c.links[earlier:], isPart) {
+				break
+			}
+			c.hold(wanted.key(ask))
+			for _, match := range index.find(c, target.Relation, wanted) {
 				l := link{relation: target.Relation, change: match.change}
 				if l.relation == schemas.Reverts && c.IsReland && !match.IsRevert {
 					l.relation = schemas.Relands
@@ -171,7 +181,6 @@ func (c *change) resolve(index *directory) {
 					c.links = append(c.links, l)
 				}
 			}
-			settled = settled || len(found) > 0
 		}
 	}
 	c.links = distinct(c.links)
@@ -182,7 +191,7 @@ func (c *change) resolve(index *directory) {
 	follows, undoes := false, false
 	for i := range c.links {
 		l := &c.links[i]
-		l.isPartial = saysPartial || shares[*l] < 0.999
+		l.isPartial = saysPartial || isPart(*l)
 		l.change.later = append(l.change.later, link{l.relation, c, l.isPartial})
 		if !l.isPartial {
 			follows, undoes = true, undoes || l.relation == schemas.Reverts

@@ -34,6 +34,8 @@ type Neighbourhood struct {
 	asked  map[Key]int
 	turn   int
 	wanted []Key
+	// common are wanted only if the rows still ask for them once all else has been added.
+	common []Key
 
 	records []*schemas.Record
 	stored  map[rowID]*Stored
@@ -66,7 +68,11 @@ func (n *Neighbourhood) want(key Key) {
 
 func (n *Neighbourhood) wantNeighbours(row *schemas.Standalone) {
 	for _, key := range row.Keys {
-		n.want(mate(key))
+		if key&(commonBit|askBit) == commonBit|askBit {
+			n.common = append(n.common, mate(key))
+		} else {
+			n.want(mate(key))
+		}
 	}
 }
 
@@ -77,6 +83,11 @@ func (n *Neighbourhood) Covers(key Key) bool { return n.isWhole || n.asked[key] 
 func (n *Neighbourhood) Wanted() []Key {
 	if len(n.wanted) == 0 {
 		n.fold()
+	}
+	if len(n.wanted) == 0 {
+		for _, key := range n.common {
+			n.want(key)
+		}
 	}
 	wanted := n.wanted
 	n.wanted = nil
@@ -96,7 +107,9 @@ func (n *Neighbourhood) AddRecord(record *schemas.Record) {
 func (n *Neighbourhood) AddStored(row *Stored) {
 	if id := (rowID{row.Table.Row, row.ID, row.Part}); n.stored[id] == nil {
 		if n.stored[id] = row; !row.IsRemoved && row.Table.Parent == nil {
-			n.wantNeighbours(&row.Standalone)
+			for _, key := range row.Keys {
+				n.want(mate(key))
+			}
 			n.isFolded = false
 		}
 	}
@@ -113,7 +126,7 @@ func (n *Neighbourhood) fold() {
 		}
 	}
 	n.rows, n.after = foldRecords(n.Repo, n.records, others)
-	n.isFolded = true
+	n.isFolded, n.common = true, nil
 	for _, row := range n.rows {
 		if row, stands := row.(schemas.StandaloneRow); stands && !n.isWhole {
 			n.wantNeighbours(row.Own())

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 
@@ -18,7 +19,7 @@ type claim struct {
 	*folder
 	held       []lease
 	clock      clock
-	hasWritten bool
+	hasWritten atomic.Bool
 }
 
 func (c *claim) ids() (ids []uint64) {
@@ -94,18 +95,18 @@ func (c *claim) foldFamilies(ctx context.Context, families []*fold.Family, work 
 	}
 	// Rows leave their old name before they come under the new one, so that no query counts both.
 	if len(renamed) > 0 {
-		err = c.store.foldAll(ctx, renamed, allOf(renamed), c.pace.RoundBytes, func(ctx context.Context, neighbourhoods []*fold.Neighbourhood) error {
+		err = c.store.foldAll(ctx, renamed, allOf(renamed), pass{Pace: c.pace, take: func(ctx context.Context, neighbourhoods []*fold.Neighbourhood) error {
 			return c.write(ctx, slices.DeleteFunc(changesOf(neighbourhoods, c.clock.now()), func(row schemas.FinishedRow) bool { return !row.Head().IsRemoved }))
-		}, false)
+		}})
 		if err != nil {
 			return err
 		}
 		work = maps.Clone(work)
 		maps.Copy(work, allOf(renamed))
 	}
-	return c.store.foldAll(ctx, families, work, c.pace.RoundBytes, func(ctx context.Context, neighbourhoods []*fold.Neighbourhood) error {
+	return c.store.foldAll(ctx, families, work, pass{Pace: c.pace, applies: true, take: func(ctx context.Context, neighbourhoods []*fold.Neighbourhood) error {
 		return c.write(ctx, changesOf(neighbourhoods, c.clock.now()))
-	}, true)
+	}})
 }
 
 // allOf is the work of folding families from scratch.
@@ -132,7 +133,7 @@ func (c *claim) write(ctx context.Context, rows []schemas.FinishedRow) error {
 		rowType := reflect.TypeOf(row).Elem()
 		byType[rowType] = append(byType[rowType], row)
 	}
-	c.hasWritten = c.hasWritten || len(rows) > 0
+	c.hasWritten.CompareAndSwap(false, len(rows) > 0)
 	var group errgroup.Group
 	group.SetLimit(4)
 	var parent *schemas.Table

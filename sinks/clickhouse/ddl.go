@@ -74,7 +74,7 @@ func (l layout) createLocal(table *schemas.Table) string {
 	settings := "fsync_after_insert = 1, fsync_part_directory = 1, min_bytes_for_wide_part = 268435456, " + removeAtOnce
 	if !isFinished(table) {
 		// A fold reads a few records here and there. Merging more parts at a time rewrites each row less often.
-		settings += ", index_granularity = 1024, merge_selector_base = 12"
+		settings += ", index_granularity = 512, merge_selector_base = 12"
 	}
 	expiry := ""
 	if table.Expiry != "" {

@@ -23,15 +23,15 @@ type Pace struct {
 	// eight times as long as the fold took, so that a long load is folded in few passes.
 	// A repository whose git scan has ended does not wait.
 	Rest time.Duration
-	// RoundBytes is roughly the memory that one round of a fold may take.
-	RoundBytes int
+	// RoundBytes is roughly the memory that one round of a fold may take, and Rounds how many run at once.
+	RoundBytes, Rounds int
 }
 
 var (
 	// Live is for rows that somebody is waiting for.
-	Live = Pace{RoundBytes: 64 << 20}
+	Live = Pace{RoundBytes: 64 << 20, Rounds: 1}
 	// Bulk is for a job.
-	Bulk = Pace{Rest: 5 * time.Second, RoundBytes: 256 << 20}
+	Bulk = Pace{Rest: 5 * time.Second, RoundBytes: 256 << 20, Rounds: 2}
 )
 
 // lookAroundEvery is how soon a writer notices the leases of a dead one.
@@ -93,7 +93,7 @@ func (f *folder) note(mark lease, rows *sourceRows) {
 			f.freshBytes += d.fresh.add(row, &rows.decoded[i])
 		}
 	}
-	if f.freshBytes > f.pace.RoundBytes {
+	if f.freshBytes > f.pace.RoundBytes*f.pace.Rounds {
 		for _, d := range f.due {
 			d.fresh = nil
 		}
@@ -173,7 +173,7 @@ func (f *folder) foldOnce(ctx context.Context, meets func(*due) bool) error {
 		}
 		err = f.store.leases.release(ctx, append(leases, c.ids()...)...)
 	} else {
-		f.putBack(work, c.hasWritten)
+		f.putBack(work, c.hasWritten.Load())
 	}
 	f.mu.Lock()
 	defer f.mu.Unlock()

@@ -5,6 +5,9 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/mergehouse/mergehouse/pipeline/fold"
 	"github.com/mergehouse/mergehouse/schemas"
@@ -27,29 +30,45 @@ type size struct{ rows, bytes int }
 // weight estimates the memory that folding so many of the rows takes.
 func (s size) weight(rows int) int { return rows * (3000 + 2*s.bytes/max(s.rows, 1)) }
 
-// takeChanges is given the neighbourhoods of one round.
-type takeChanges func(context.Context, []*fold.Neighbourhood) error
+// pass is one way through some work.
+type pass struct {
+	Pace
+	// take is given the neighbourhoods of each round, of several rounds at once.
+	take func(context.Context, []*fold.Neighbourhood) error
+	// applies says that take stores all their changes, so that they can disturb further rows.
+	applies bool
+}
 
 // foldAll folds the work in rounds of bounded memory. A round takes many small
-// repositories whole, or a part of a large one. applies says that take stores all
-// changes, so that they can disturb further rows.
-func (s *Store) foldAll(ctx context.Context, families []*fold.Family, work map[string]*due, roundBytes int, take takeChanges, applies bool) error {
+// repositories whole, or a part of a large one.
+func (s *Store) foldAll(ctx context.Context, families []*fold.Family, work map[string]*due, how pass) error {
 	jobs, err := s.plan(ctx, families, work)
-	for err == nil && len(jobs) > 0 {
-		var r *round
-		if r, jobs, err = s.nextRound(ctx, jobs, roundBytes); err != nil {
-			break
-		}
-		if err = r.gather(ctx); err == nil {
-			err = take(ctx, r.neighbourhoods())
-		}
-		var unfinished []*job
-		if err == nil {
-			unfinished, err = r.whatIsLeft(ctx, applies)
-		}
-		jobs = slices.Concat(unfinished, jobs) // a copy, so that finished jobs can be collected
+	if err != nil {
+		return err
 	}
-	return err
+	var mu sync.Mutex
+	next := func(unfinished []*job) (r *round, err error) {
+		mu.Lock()
+		defer mu.Unlock()
+		// A copy, so that finished jobs can be collected.
+		r, jobs, err = s.nextRound(ctx, slices.Concat(unfinished, jobs), how.RoundBytes)
+		return r, err
+	}
+	lanes, ctx := errgroup.WithContext(ctx)
+	for range min(how.Rounds, len(jobs)) {
+		lanes.Go(func() error {
+			for unfinished := []*job(nil); ; {
+				r, err := next(unfinished)
+				if err != nil || len(r.parts) == 0 {
+					return err
+				}
+				if unfinished, err = r.run(ctx, how); err != nil {
+					return err
+				}
+			}
+		})
+	}
+	return lanes.Wait()
 }
 
 // plan returns a job for each repository that the work may change, by name.
@@ -138,17 +157,20 @@ func (s *Store) nextRound(ctx context.Context, jobs []*job, roundBytes int) (r *
 			}
 			weight = j.size.weight(len(j.seeds))
 		}
-		if len(r.parts) > 0 && weight > room {
+		// A large job has a round to itself, so that the next can run beside it.
+		if len(r.parts) > 0 && (weight > room || weight > roundBytes/8) {
 			break
 		}
-		room -= weight
+		if room -= weight; weight > roundBytes/8 {
+			room = 0
+		}
 		if readsAll {
 			r.parts = append(r.parts, part{job: j, neighbourhood: fold.Whole(j.Repo), readsAll: true})
 		} else {
 			r.parts = append(r.parts, part{job: j})
 		}
 	}
-	return r, jobs, r.start(ctx, roundBytes)
+	return r, jobs, nil
 }
 
 // findSeeds adds the handles that a job has no list of: all of them, or those that a sweep may have voided.
@@ -190,7 +212,7 @@ func (s *Store) Differences(ctx context.Context, repos []string) ([][]schemas.Fi
 	}
 	families := slices.Collect(maps.Keys(distinct))
 	byRepo, listed := map[string][]schemas.Finished{}, map[uint64]bool{}
-	err = s.foldAll(ctx, families, allOf(families), Bulk.RoundBytes, func(_ context.Context, neighbourhoods []*fold.Neighbourhood) error {
+	err = s.foldAll(ctx, families, allOf(families), pass{Pace: Pace{RoundBytes: Bulk.RoundBytes, Rounds: 1}, take: func(_ context.Context, neighbourhoods []*fold.Neighbourhood) error {
 		for _, row := range changesOf(neighbourhoods, 0) {
 			head := row.Head()
 			if !listed[head.ID] { // once, with its children
@@ -199,7 +221,7 @@ func (s *Store) Differences(ctx context.Context, repos []string) ([][]schemas.Fi
 			}
 		}
 		return nil
-	}, false)
+	}})
 	differences := make([][]schemas.Finished, len(shown))
 	for i, repo := range shown {
 		differences[i] = byRepo[repo.Name]

@@ -30,6 +30,20 @@ type part struct {
 	parents []parentKey
 }
 
+// run returns the jobs that have more to fold.
+func (r *round) run(ctx context.Context, how pass) (unfinished []*job, err error) {
+	if err := r.start(ctx, how.RoundBytes); err != nil {
+		return nil, err
+	}
+	if err := r.gather(ctx); err != nil {
+		return nil, err
+	}
+	if err := how.take(ctx, r.neighbourhoods()); err != nil {
+		return nil, err
+	}
+	return r.whatIsLeft(ctx, how.applies)
+}
+
 func (r *round) neighbourhoods() (all []*fold.Neighbourhood) {
 	for _, p := range r.parts {
 		all = append(all, p.neighbourhood)
@@ -100,15 +114,16 @@ func (r *round) gather(ctx context.Context) error {
 		}
 	}
 	for step := 0; len(walking) > 0; step++ {
-		var wanted []wantedKey
+		var keys, handles []wantedKey
 		walking = slices.DeleteFunc(walking, func(p *part) bool {
-			keys := p.neighbourhood.Wanted()
-			for _, name := range slices.Compact(append([]string{p.Name}, p.storedNames()...)) {
-				for _, key := range keys {
-					wanted = append(wanted, wantedKey{name, key})
+			wanted, names := p.neighbourhood.Wanted(), p.storedNames()
+			for _, key := range wanted {
+				keys = append(keys, wantedKey{p.Name, key})
+				for i := 0; i < len(names) && fold.MayBeHandle(key); i++ {
+					handles = append(handles, wantedKey{names[i], key})
 				}
 			}
-			return len(keys) == 0
+			return len(wanted) == 0
 		})
 		if step == longestWalk {
 			for _, p := range walking {
@@ -116,18 +131,18 @@ func (r *round) gather(ctx context.Context) error {
 			}
 			break
 		}
-		if err := r.fetch(ctx, walking, attach("wanted", wanted)); err != nil {
+		if err := r.fetch(ctx, walking, attach("wanted", keys), attach("wanted", handles)); err != nil {
 			return err
 		}
 	}
-	if err := r.fetch(ctx, whole, nil); err != nil {
+	if err := r.fetch(ctx, whole, nil, nil); err != nil {
 		return err
 	}
 	return r.fetchChildren(ctx)
 }
 
-// fetch adds the records and stored rows that have a wanted key, or all if wanted is nil.
-func (r *round) fetch(ctx context.Context, parts []*part, wanted attachment) error {
+// fetch adds the stored rows that hold a wanted key and the records that have a wanted handle, or all if those are nil.
+func (r *round) fetch(ctx context.Context, parts []*part, wanted, handles attachment) error {
 	if len(parts) == 0 {
 		return nil
 	}
@@ -165,7 +180,7 @@ func (r *round) fetch(ctx context.Context, parts []*part, wanted attachment) err
 		if wanted != nil {
 			// All versions of a record have one handle, so it can be tested before FINAL.
 			records.query = selectRecords + " PREWHERE handle IN (SELECT key FROM wanted) WHERE repo IN repos AND (repo, handle) IN wanted"
-			records.attached = append(records.attached, wanted...)
+			records.attached = append(records.attached, handles...)
 		}
 		return r.store.eachRecord(ctx, records, func(repoID uint64, record *schemas.Record) error {
 			if p := byName[families[record.Event.Repo].Current(record.Event.Repo, repoID)]; p != nil {

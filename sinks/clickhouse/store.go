@@ -84,6 +84,8 @@ func dial(dsn string) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
+	// A write, two rounds of a fold and the renewal of their leases must not wait for each other.
+	options.MaxIdleConns = cmp.Or(options.MaxIdleConns, 16)
 	conn, err := ch.Open(options)
 	store := &Store{conn: conn, options: options, layout: spread}
 	store.leases, store.folder = newLeases(store), newFolder(store)
