@@ -56,13 +56,13 @@ func (m *emitter) emit(ctx context.Context, u *update) error {
 		events   []schemas.Event
 		requests []diffRequest
 	)
-	for _, chunk := range u.chunks {
+	for len(u.chunks) > 0 {
 		events, requests = events[:0], requests[:0]
-		err := u.entries(chunk, u.changed, func(n node, e *entry) {
+		err := u.take(u.changed, func(n node, e *entry) {
 			event := m.commitEvent(u, n, e, authors)
 			events = append(events, event)
 			// A commit inside a merged branch is measured as part of its merge.
-			if commit := event.Commit; m.differ != nil && commit != nil && (commit.Mainline || commit.Merged != nil) && !u.commits[n].edge {
+			if commit := event.Commit; m.differ != nil && commit != nil && (commit.Mainline || commit.Merged != nil) && !u.commit(n).edge {
 				parent, _, _ := strings.Cut(e.parents, " ")
 				requests = append(requests, diffRequest{commit, parent})
 			}
@@ -91,7 +91,7 @@ func (m *emitter) commitEvent(u *update, n node, e *entry, authors []schemas.Per
 	}
 	commit := event.Commit
 	commit.Parents, commit.Message, commit.AuthoredAt = len(u.parentsOf(n)), e.message, timeOf(int64(e.authored))
-	commit.Author, commit.Committer = authors[u.commits[n].author], m.mailmap.resolve(e.committer)
+	commit.Author, commit.Committer = authors[u.commit(n).author], m.mailmap.resolve(e.committer)
 	if commit.Author != e.author {
 		commit.RawAuthor = e.author
 	}

@@ -1,7 +1,6 @@
 package git
 
 import (
-	"iter"
 	"strconv"
 	"strings"
 	"time"
@@ -17,23 +16,10 @@ const entryFormat = "--format=%at%n%ct%n%an%n%ae%n%cn%n%ce%n%B%x00"
 type entry struct {
 	sha string
 	// parents are parted by spaces.
-	parents string
-	// boundary marks a commit just outside the walk.
-	boundary            bool
+	parents             string
 	authored, committed uint32
 	author, committer   schemas.Person
 	message             string
-}
-
-// splitEntries yields each entry of rev-list's output, which adds a line end after its NUL.
-func splitEntries(text string) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		for one := range strings.SplitSeq(strings.TrimSuffix(text, "\x00"), "\x00") {
-			if !yield(strings.TrimPrefix(one, "\n")) {
-				return
-			}
-		}
-	}
 }
 
 func parseEntry(text string) entry {
@@ -43,7 +29,6 @@ func parseEntry(text string) entry {
 	}
 	var e entry
 	e.sha, e.parents, _ = strings.Cut(strings.TrimPrefix(next(), "commit "), " ")
-	e.sha, e.boundary = strings.CutPrefix(e.sha, "-")
 	e.authored, e.committed = parseSeconds(next()), parseSeconds(next())
 	e.author = schemas.Person{Name: next(), Email: next()}
 	e.committer = schemas.Person{Name: next(), Email: next()}

@@ -11,11 +11,16 @@ type node int32
 
 const noNode node = -1
 
-// graph is the shape of a history without its text: about 80 bytes a commit.
+const pageCommits = 1024
+
+// graph is the shape of a history without its text.
 type graph struct {
 	// index is keyed by the first half of the id, which no accident repeats.
-	index   map[[16]byte]node
-	commits []vertex
+	index map[[16]byte]node
+	// pages hold count commits. How many a walk will find is unknown, and one
+	// growing slice would need room for two copies.
+	pages []*[pageCommits]vertex
+	count int
 	// parents holds every commit's parents, one run after another.
 	parents []node
 
@@ -31,37 +36,47 @@ type vertex struct {
 	read bool
 	// edge marks a commit whose parents a shallow clone has cut off.
 	edge bool
-	// reader is the walker that has promised to read it, from 1.
-	reader uint8
+	// claimed marks a commit that a walker has taken on.
+	claimed bool
 }
 
 func newGraph() *graph {
 	return &graph{index: map[[16]byte]node{}, peopleIndex: map[schemas.Person]int32{}}
 }
 
+func (g *graph) commit(n node) *vertex { return &g.pages[n/pageCommits][n%pageCommits] }
+
 // node returns the commit's index, adding the commit if it is new.
-func (g *graph) node(sha string) node {
-	var key [16]byte
-	for i := range key {
-		key[i] = nibble(sha[2*i])<<4 | nibble(sha[2*i+1])
-	}
+func (g *graph) node(sha string) node { return g.nodeOf(parseID(sha)) }
+
+func (g *graph) nodeOf(id objectID) node {
+	key := [16]byte(id[:])
 	n, found := g.index[key]
 	if !found {
-		n = node(len(g.commits))
+		n = node(g.count)
 		g.index[key] = n
-		g.commits = append(g.commits, vertex{})
+		if g.count++; n%pageCommits == 0 {
+			g.pages = append(g.pages, new([pageCommits]vertex))
+		}
 	}
 	return n
 }
 
-// nibble is the value of a hexadecimal digit that git wrote.
-func nibble(digit byte) byte { return digit&0xf + 9*(digit>>6) }
+// keepIDs forgets the ids of all other commits, which are the largest part of a graph.
+func (g *graph) keepIDs(shas []string) {
+	kept := make(map[[16]byte]node, len(shas))
+	for _, sha := range shas {
+		id := parseID(sha)
+		kept[[16]byte(id[:])] = g.nodeOf(id)
+	}
+	g.index, g.peopleIndex = kept, nil
+}
 
 // fill records what an entry says about its commit.
-func (g *graph) fill(n node, e *entry) {
+func (g *graph) fill(n node, e *entry, parents []objectID) {
 	first := len(g.parents)
-	for parent := range strings.FieldsSeq(e.parents) {
-		g.parents = append(g.parents, g.node(parent))
+	for _, parent := range parents {
+		g.parents = append(g.parents, g.nodeOf(parent))
 	}
 	author, known := g.peopleIndex[e.author]
 	if !known {
@@ -70,13 +85,13 @@ func (g *graph) fill(n node, e *entry) {
 		g.peopleIndex[person] = author
 		g.people = append(g.people, schemas.Person{Name: validText(person.Name), Email: validText(person.Email)})
 	}
-	v := &g.commits[n]
+	v := g.commit(n)
 	v.firstParent, v.parentCount = int32(first), int32(len(g.parents)-first)
 	v.author, v.authored, v.committed, v.read = author, e.authored, e.committed, true
 }
 
 func (g *graph) parentsOf(n node) []node {
-	v := &g.commits[n]
+	v := g.commit(n)
 	return g.parents[v.firstParent : v.firstParent+v.parentCount]
 }
 
@@ -91,9 +106,9 @@ func (g *graph) firstParentOf(n node) node {
 // children. Git ends a walk such as NEW ^OLD by dates, and can wrongly list a
 // commit of OLD only if it is dated no later than this.
 func (g *graph) skewedUntil() (latest uint32) {
-	for n := range g.commits {
-		for _, parent := range g.parentsOf(node(n)) {
-			if date := g.commits[parent].committed; date > g.commits[n].committed {
+	for n := range node(g.count) {
+		for _, parent := range g.parentsOf(n) {
+			if date := g.commit(parent).committed; date > g.commit(n).committed {
 				latest = max(latest, date)
 			}
 		}

@@ -16,7 +16,7 @@ func liveBytes() int {
 }
 
 // It is not parallel, since it weighs the whole heap.
-func TestAWalkKeepsAtMost200BytesACommit(t *testing.T) {
+func TestAWalkKeepsAtMost130BytesACommit(t *testing.T) {
 	must := func(err error) {
 		t.Helper()
 		if err != nil {
@@ -39,8 +39,8 @@ func TestAWalkKeepsAtMost200BytesACommit(t *testing.T) {
 	updates, _, err := repo.plan(t.Context(), &last, next)
 	must(err)
 	defer closeAll(updates)
-	each := (liveBytes() - before) / len(updates[0].before.order)
-	if t.Logf("%d bytes for each of %d commits", each, len(updates[0].before.order)); each > 200 {
+	each := (liveBytes() - before - int(updates[0].held)) / len(updates[0].before.order)
+	if t.Logf("%d bytes for each of %d commits", each, len(updates[0].before.order)); each > 130 {
 		t.Fail()
 	}
 }

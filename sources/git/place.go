@@ -43,7 +43,7 @@ func placeCommits(g *graph, tips refs, baseDepth uint32) *placement {
 	for _, sha := range tips.tips() {
 		starts = append(starts, g.node(sha))
 	}
-	p := &placement{graph: g, refs: tips, places: make([]place, len(g.commits)), order: make([]node, 0, len(g.commits))}
+	p := &placement{graph: g, refs: tips, places: make([]place, g.count), order: make([]node, 0, g.count)}
 	for i, tip := range starts {
 		for n := tip; n != noNode && p.unclaimed(n); n = g.firstParentOf(n) {
 			p.places[n].mainline = true
@@ -54,7 +54,7 @@ func placeCommits(g *graph, tips refs, baseDepth uint32) *placement {
 	return p
 }
 
-func (p *placement) unclaimed(n node) bool { return p.commits[n].read && p.places[n].line == 0 }
+func (p *placement) unclaimed(n node) bool { return p.commit(n).read && p.places[n].line == 0 }
 
 func (p *placement) isOnDefaultMainline(n node) bool {
 	return p.places[n].mainline && p.places[n].line == 1 && len(p.refs.Branches) > 0
@@ -95,8 +95,8 @@ func (p *placement) claim(tip node, line int32, baseDepth uint32) {
 		if len(parents) > 1 {
 			at.to, at.firstAuthored = int32(len(p.order)), top.earliest[1]
 		}
-		earliest := min(top.earliest[0], top.earliest[1], max(p.commits[n].authored, unknownDate+1))
-		if p.commits[n].edge {
+		earliest := min(top.earliest[0], top.earliest[1], max(p.commit(n).authored, unknownDate+1))
+		if p.commit(n).edge {
 			earliest = unknownDate
 		}
 		p.order, stack = append(p.order, n), stack[:len(stack)-1]
@@ -139,7 +139,7 @@ func (p *placement) authorsOf(branch []node, proper []schemas.Person) []schemas.
 	}
 	tallies := make([]tally, 0, 4)
 	for _, n := range branch[max(len(branch)-maxCommits, 0):] {
-		if v := &p.commits[n]; v.parentCount <= 1 {
+		if v := p.commit(n); v.parentCount <= 1 {
 			i := slices.IndexFunc(tallies, func(t tally) bool { return t.person == proper[v.author] })
 			if i < 0 {
 				i, tallies = len(tallies), append(tallies, tally{person: proper[v.author]})

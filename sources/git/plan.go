@@ -45,10 +45,11 @@ func (r *repository) plan(ctx context.Context, last, next *state) (updates []*up
 	if resumes {
 		tips = append(tips, last.Refs.tips()...)
 	}
-	h, err := r.walk(ctx, split(tips, next.Refs.Tags)...)
+	h, err := r.walkAll(ctx, tips)
 	if err != nil {
 		return nil, false, err
 	}
+	h.keepIDs(tips)
 	whole := &update{history: h, after: placeCommits(h.graph, next.Refs, 0)}
 	if resumes {
 		whole.before = placeCommits(h.graph, last.Refs, 0)
@@ -77,7 +78,7 @@ func (r *repository) fastForward(ctx context.Context, last, next *state) (update
 		if from == branch.SHA {
 			continue
 		}
-		h, err := r.walk(ctx, []string{branch.SHA, "^" + from})
+		h, err := r.walkNew(ctx, branch.SHA, from)
 		if err != nil {
 			closeAll(updates)
 			return nil, err
@@ -100,10 +101,10 @@ func (r *repository) fastForward(ctx context.Context, last, next *state) (update
 // extends reports whether the walk holds only new commits, whose first-parent line ends at the old tip.
 func (u *update) extends(tip, oldTip string, skewedUntil uint32) bool {
 	n := u.node(tip)
-	for n != noNode && u.commits[n].read {
+	for n != noNode && u.commit(n).read {
 		n = u.firstParentOf(n)
 	}
-	return n == u.node(oldTip) && !slices.ContainsFunc(u.after.order, func(n node) bool { return u.commits[n].committed <= skewedUntil })
+	return n == u.node(oldTip) && !slices.ContainsFunc(u.after.order, func(n node) bool { return u.commit(n).committed <= skewedUntil })
 }
 
 // countOnlyIn counts the commits that tip holds and none of the others does, or gives -1.

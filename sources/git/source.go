@@ -1,4 +1,5 @@
-// Package git reads the commits and tags of a repository through the git program.
+// Package git reads the commits and tags of a repository. It reads commits from
+// the object files where it can, and asks the git program for all else.
 package git
 
 import (

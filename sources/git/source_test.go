@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -62,6 +63,7 @@ func TestRerunReadsOnlyWhatIsNew(t *testing.T) {
 }
 
 func TestSeveralWalkersFindEachCommitOnce(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(4))
 	dir := filepath.Join(t.TempDir(), "sample.git")
 	answers, err := sample.Repository(dir, sample.Options{Seed: 1, Changes: 3000, Weeks: 400})
 	if err != nil {

@@ -1,139 +1,109 @@
 package git
 
 import (
-	"bytes"
-	"errors"
 	"fmt"
-	"io"
 	"os"
-	"os/exec"
 	"strings"
-	"time"
+	"sync"
 	"unicode/utf8"
 	"unsafe"
-
-	"github.com/mergehouse/mergehouse/schemas"
 )
 
 const (
 	chunkBytes = 256 << 10
-	// maxEntryBytes is enough of a huge entry to see that it must be refused.
-	maxEntryBytes = schemas.MaxEventBytes + chunkBytes
+	// maxHeldBytes is how much text a spool keeps in memory. Most walks need no file.
+	maxHeldBytes = 8 << 20
 )
 
-// spool is the output of one rev-list, in a temporary file that is read while it
-// grows. A pipe would wake the reader for every 4 KiB, at a fifth of git's own cost.
+// spool keeps the entries of a walk until they are emitted, which costs far less than
+// inflating each commit again. Several goroutines may add to it at once.
 type spool struct {
-	file    *os.File
-	command *exec.Cmd
-	exited  chan struct{}
-	err     error // git's, once exited is closed
-
-	offset int64
-	buffer []byte
+	mu            sync.Mutex
+	chunks        []chunk
+	file          *os.File
+	held, written int64
 }
 
-// span is a run of whole entries in a spool.
-type span struct {
-	spool  *spool
+// chunk is a run of entries, each ended by a NUL, and their commits.
+type chunk struct {
+	nodes []node
+	// text is empty if the entries are in the file.
+	text   string
 	offset int64
 	length int
 }
 
-func startSpool(command *exec.Cmd) (*spool, error) {
-	file, err := os.CreateTemp("", "mergehouse-commits-")
-	if err != nil {
-		return nil, fmt.Errorf("make a temporary file; set TMPDIR to a writable folder: %w", err)
+// add copies the text, and keeps the nodes.
+func (s *spool) add(nodes []node, text []byte) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.held+int64(len(text)) <= maxHeldBytes {
+		s.chunks, s.held = append(s.chunks, chunk{nodes: nodes, text: string(text)}), s.held+int64(len(text))
+		return nil
 	}
-	_ = os.Remove(file.Name()) // so that a kill leaves nothing; Windows waits for close
-	s := &spool{file: file, command: command, exited: make(chan struct{})}
-	command.Stdout = file
-	if err := command.Start(); err != nil {
-		s.close()
-		return nil, failure(command, err)
-	}
-	go func() {
-		defer close(s.exited)
-		s.err = failure(command, command.Wait())
-	}()
-	return s, nil
-}
-
-// next waits for a chunk of entries, whose text is good until the next call. It ends with io.EOF.
-func (s *spool) next() (span, string, error) {
-	at := span{spool: s, offset: s.offset}
-	// Chunks start small, since many a walk is wanted for only a few commits.
-	if len(s.buffer) < chunkBytes {
-		s.buffer = make([]byte, max(2*len(s.buffer), chunkBytes/16))
-	}
-	for huge := false; ; huge = true {
-		data, err := s.fill()
+	if s.file == nil {
+		file, err := os.CreateTemp("", "mergehouse-commits-")
 		if err != nil {
-			return at, "", err
+			return fmt.Errorf("make a temporary file; set TMPDIR to a writable folder: %w", err)
 		}
-		end := bytes.LastIndexByte(data, 0) + 1
-		switch {
-		case end == 0 && len(data) < len(s.buffer):
-			return at, "", io.EOF
-		case end == 0:
-			s.offset += int64(len(data))
-		case huge:
-			s.offset += int64(bytes.IndexByte(data, 0) + 1)
-			at.length = int(min(s.offset-at.offset, maxEntryBytes))
-			text, err := at.read()
-			return at, text, err
-		default:
-			s.offset, at.length = s.offset+int64(end), end
-			return at, asString(data[:end]), nil
-		}
+		s.file = file
+		_ = os.Remove(file.Name()) // so that a kill leaves nothing; Windows waits for close
 	}
+	if _, err := s.file.Write(text); err != nil {
+		return fmt.Errorf("write a temporary file; set TMPDIR to a folder with more room: %w", err)
+	}
+	s.chunks, s.written = append(s.chunks, chunk{nodes: nodes, offset: s.written, length: len(text)}), s.written+int64(len(text))
+	return nil
 }
 
-// fill reads a full buffer, or what is left once git has ended well.
-func (s *spool) fill() ([]byte, error) {
-	for filled, ended := 0, false; ; {
-		n, err := s.file.ReadAt(s.buffer[filled:], s.offset+int64(filled))
-		if filled += n; err != nil && !errors.Is(err, io.EOF) {
-			return nil, fmt.Errorf("read a temporary file: %w", err)
+// take removes the first chunk, and calls visit with its wanted entries, as valid UTF-8.
+func (s *spool) take(wanted func(node) bool, visit func(node, *entry)) error {
+	c := s.chunks[0]
+	s.chunks[0], s.chunks = chunk{}, s.chunks[1:]
+	count := 0
+	for _, n := range c.nodes {
+		if wanted(n) {
+			count++
 		}
-		if filled == len(s.buffer) || ended {
-			return s.buffer[:filled], nil
+	}
+	if count == 0 {
+		return nil
+	}
+	if c.text == "" {
+		data := make([]byte, c.length)
+		if _, err := s.file.ReadAt(data, c.offset); err != nil {
+			return fmt.Errorf("read a temporary file: %w", err)
 		}
-		select {
-		case <-s.exited:
-			if ended = true; s.err != nil {
-				return nil, s.err
+		c.text = asString(data)
+	}
+	var e entry
+	for _, n := range c.nodes {
+		var text string
+		if text, c.text, _ = strings.Cut(c.text, "\x00"); count < len(c.nodes) {
+			if !wanted(n) {
+				continue
 			}
-		case <-time.After(time.Millisecond):
+			text = strings.Clone(text) // or a few events would keep the whole chunk alive
 		}
+		e = parseEntry(validText(text))
+		visit(n, &e)
 	}
-}
-
-// stop ends git, if it still runs. What it wrote stays readable.
-func (s *spool) stop() {
-	_ = s.command.Process.Kill()
-	<-s.exited
-	s.buffer = nil
+	return nil
 }
 
 func (s *spool) close() {
-	_ = s.file.Close()
-	_ = os.Remove(s.file.Name())
+	if s.file != nil {
+		_ = s.file.Close()
+		_ = os.Remove(s.file.Name())
+	}
 }
 
-// read returns the span's text as valid UTF-8.
-func (s span) read() (string, error) {
-	data := make([]byte, s.length)
-	if _, err := s.spool.file.ReadAt(data, s.offset); err != nil {
-		return "", fmt.Errorf("read a temporary file: %w", err)
+func validText(text string) string {
+	if utf8.ValidString(text) { // many times faster than the repair, which is rarely needed
+		return text
 	}
-	if !utf8.Valid(data) { // many times faster than the repair, which is rarely needed
-		return validText(asString(data)), nil
-	}
-	return asString(data), nil
+	return strings.ToValidUTF8(text, "\uFFFD")
 }
-
-func validText(text string) string { return strings.ToValidUTF8(text, "\uFFFD") }
 
 // asString saves a copy of every message. The bytes must not change while the string is in use.
 func asString(data []byte) string { return unsafe.String(unsafe.SliceData(data), len(data)) }
