@@ -27,9 +27,6 @@ type app struct {
 	closers []func()
 	// settle completes the finished tables. It is nil unless this command writes to ClickHouse itself.
 	settle func(context.Context) error
-	// ballast is never touched, so it takes no memory, but it keeps the collector from
-	// running again and again on a small heap. A memory limit would choke on a long history.
-	ballast []byte
 }
 
 // stoppedBy reports whether err is only the doing of the signal that ended ctx. Before

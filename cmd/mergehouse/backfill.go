@@ -32,6 +32,7 @@ func (a *app) backfillCommand() *cobra.Command {
 }
 
 func (a *app) backfill(ctx context.Context, args []string, full bool) error {
+	limitMemory(loadMemory)
 	began := time.Now()
 	sources, err := a.sources(args)
 	if err != nil {

@@ -35,6 +35,7 @@ func (a *app) followCommand() *cobra.Command {
 }
 
 func (a *app) follow(ctx context.Context, args []string, interval time.Duration) error {
+	limitMemory(sinkMemory)
 	if interval <= 0 {
 		return usageErrorf("--interval must be positive, such as 30s")
 	}

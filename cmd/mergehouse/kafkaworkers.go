@@ -5,8 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"runtime/debug"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -62,7 +60,6 @@ func (a *app) workerCommand(command *cobra.Command, work worker) *cobra.Command 
 		case options.SessionTimeout < time.Second || options.SessionTimeout > time.Hour:
 			return usageErrorf("--session-timeout must be from 1s to 1h")
 		}
-		a.tuneCollector()
 		ctx := command.Context()
 		deadLetters, err := work(ctx, options)
 		switch stopped := a.stoppedBy(ctx, err); {
@@ -78,15 +75,6 @@ func (a *app) workerCommand(command *cobra.Command, work worker) *cobra.Command 
 	return command
 }
 
-// tuneCollector spends the memory that a worker may have on collecting less often.
-func (a *app) tuneCollector() {
-	a.ballast = nil
-	if os.Getenv("GOGC")+os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetGCPercent(400)
-		debug.SetMemoryLimit(190 << 20)
-	}
-}
-
 // workerPatience lets a worker outlast any outage, and a job that should end give up.
 func workerPatience(options kafka.WorkerOptions) time.Duration {
 	if options.Drain {
@@ -96,6 +84,7 @@ func workerPatience(options kafka.WorkerOptions) time.Duration {
 }
 
 func (a *app) parseWorker(ctx context.Context, options kafka.WorkerOptions) (int64, error) {
+	limitMemory(parseMemory)
 	stage, err := a.parseStage(new(pipeline.Tally))
 	if err != nil {
 		return 0, err
@@ -108,6 +97,7 @@ func (a *app) parseWorker(ctx context.Context, options kafka.WorkerOptions) (int
 }
 
 func (a *app) sinkWorker(ctx context.Context, options kafka.WorkerOptions) (int64, error) {
+	limitMemory(sinkMemory)
 	cluster, err := a.openForWorker(ctx, options)
 	if err != nil {
 		return 0, err

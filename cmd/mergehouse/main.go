@@ -39,7 +39,7 @@ func run() int {
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second signal kills
 
-	a := &app{ballast: make([]byte, 24<<20)}
+	a := &app{}
 	defer a.close()
 	command, err := a.rootCommand().ExecuteContextC(ctx)
 	if err == nil {

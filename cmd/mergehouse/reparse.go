@@ -25,6 +25,7 @@ dialect find changes among those, use backfill --full.`,
   mergehouse reparse kubernetes/kubernetes --config mergehouse.yml`,
 		Args: argumentCount(0, 1),
 		RunE: func(command *cobra.Command, args []string) error {
+			limitMemory(loadMemory)
 			ctx, began := command.Context(), time.Now()
 			repo, err := optionalRepo(args)
 			if err != nil {

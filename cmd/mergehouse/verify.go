@@ -33,7 +33,7 @@ changes no table, and exits with status 1 if there is a difference.`,
   mergehouse verify --fold kubernetes/kubernetes
   mergehouse verify https://github.com/kubernetes/kubernetes || mergehouse backfill --full https://github.com/kubernetes/kubernetes`,
 		RunE: func(command *cobra.Command, args []string) error {
-			if foldOnly {
+			if limitMemory(loadMemory); foldOnly {
 				return a.verifyFold(command.Context(), args)
 			}
 			return a.verify(command.Context(), args)

@@ -91,6 +91,9 @@ func (f *folder) note(mark lease, rows *sourceRows) {
 		d.seeds, d.isSwept = append(d.seeds, row.Handle), d.isSwept || row.Kind == schemas.KindSweep
 		if d.fresh != nil {
 			f.freshBytes += d.fresh.add(row, &rows.decoded[i])
+			if d.fresh.weight > f.pace.RoundBytes { // too many to fold in one round
+				f.freshBytes, d.fresh = f.freshBytes-d.fresh.weight, nil
+			}
 		}
 	}
 	if f.freshBytes > f.pace.RoundBytes*f.pace.Rounds {

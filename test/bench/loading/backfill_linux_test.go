@@ -62,7 +62,6 @@ func (s bench) compare(work string, dirs ...string) cost {
 		theirs = append(theirs, s.measure(func() []*exec.Cmd { return s.loadAsPeer(dirs) }))
 		ours = append(ours, s.mergehouse("Read ", append([]string{"backfill"}, dirs...)...))
 	}
-	s.server.Query("SYSTEM STOP VIEWS", nil) // a refresh of the boards' snapshot would slow what is timed next
 	s.mergehouse("complete", append([]string{"verify"}, dirs...)...)
 	if s.number("SELECT avg(sha IN (SELECT sha FROM mergehouse.landings)) FROM peer.changes") < 0.9 {
 		s.Fatal("the peer's rows do not match ours")
@@ -118,12 +117,13 @@ func BenchmarkBackfill(b *testing.B) {
 }
 
 func (s bench) printDisk() {
-	s.mergehouse("", "report", "--out", filepath.Join(s.TempDir(), "report.html")) // fills the snapshot
-	s.server.Query("OPTIMIZE TABLE mergehouse.stored_observations FINAL", nil)
+	for _, table := range schemas.Tables {
+		s.server.Query("OPTIMIZE TABLE mergehouse."+table.Name+" FINAL", nil)
+	}
 	s.server.Query("OPTIMIZE TABLE peer.changes FINAL", nil)
 	const size = "SELECT sum(bytes_on_disk) / (SELECT count() FROM %s.%s) FROM system.parts WHERE active AND database = '%[1]s'"
 	ours, theirs := s.number(fmt.Sprintf(size, "mergehouse", "merges")), s.number(fmt.Sprintf(size, "peer", "changes"))
-	fmt.Printf("%-34s ours %.0f bytes, snapshot included   peer %.0f bytes   %5.2fx\n", "disk for each change", ours, theirs, theirs/ours)
+	fmt.Printf("%-34s ours %.0f bytes   peer %.0f bytes   %5.2fx\n", "disk for each change", ours, theirs, theirs/ours)
 }
 
 // printParser gives both sides the loaded submit-queue messages, in memory, and one core.

@@ -30,14 +30,12 @@ func BenchmarkCommands(b *testing.B) {
 				fmt.Printf("%-18s %-14s %v\n", size.name, name, s.mergehouse(want, args...))
 			}
 			row("backfill", "Read ", append([]string{"backfill", "--branch", "*"}, dirs...)...)
-			s.server.Query("SYSTEM STOP VIEWS", nil)
 			row("rerun", "Nothing new", append([]string{"backfill"}, dirs...)...)
 			row("query", fmt.Sprint(size.repositories*size.changes), "query", "SELECT count() FROM merges")
 			row("explain", "A title", "explain")
 			row("status", "example/project-0", "status")
 			row("verify", "complete", append([]string{"verify"}, dirs...)...)
 			row("report", "", "report", "--out", filepath.Join(b.TempDir(), "report.html"))
-			s.server.Query("SYSTEM STOP VIEWS", nil)
 			row("reparse", "Parsed", "reparse")
 		})
 	}

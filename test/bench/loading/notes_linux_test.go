@@ -27,23 +27,19 @@ func BenchmarkNotes(b *testing.B) {
 		span := tagAt(to+"^") + ".." + to
 		s.wipe()
 		s.mergehouse("Read ", "backfill", "--repo", repo, dir)
-		s.server.Query("SYSTEM STOP VIEWS", nil)
 		rig.MustRun(b, "backfill", "--data", data, "--repo", repo, dir)
 
-		var theirs, first, again, embedded []cost
+		var theirs, ours, embedded []cost
 		for range *runs {
 			cliff := exec.Command("git-cliff", span)
 			cliff.Dir = tree
 			theirs = append(theirs, s.run(cliff, "## "))
-			s.server.Query("TRUNCATE TABLE mergehouse.snapshot_notes", nil)
-			first = append(first, s.mergehouse("\n- ", "notes", repo, span))
-			again = append(again, s.mergehouse("\n- ", "notes", repo, span))
+			ours = append(ours, s.mergehouse("\n- ", "notes", repo, span))
 			s.must(engine.AwaitExit(b.Context(), data))
 			embedded = append(embedded, s.run(rig.Command(b, "notes", "--data", data, repo, span), "\n- "))
 		}
 		fmt.Println("notes for", strings.TrimSuffix(filepath.Base(dir), ".git"), span)
-		printRow("  first after a load", median(first), median(theirs))
-		printRow("  again", median(again), median(theirs))
-		printRow("  again, starting the engine", median(embedded), median(theirs))
+		printRow("  on a running server", median(ours), median(theirs))
+		printRow("  starting the engine", median(embedded), median(theirs))
 	}
 }

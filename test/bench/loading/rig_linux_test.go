@@ -91,9 +91,13 @@ func (s bench) run(command *exec.Cmd, want string) cost {
 // mergehouse runs one of our commands on the server.
 func (s bench) mergehouse(want string, args ...string) cost {
 	s.Helper()
-	command := rig.Command(s, append(args, "--clickhouse", s.server.DSN)...)
+	return s.run(s.command(s.server.DSN, args...), want)
+}
+
+func (s bench) command(dsn string, args ...string) *exec.Cmd {
+	command := rig.Command(s, append(args, "--clickhouse", dsn)...)
 	command.Stdin = strings.NewReader("Merge pull request #1 from author/topic\n\nA title\n")
-	return s.run(command, want)
+	return command
 }
 
 func (s bench) wipe() {
