@@ -59,6 +59,10 @@ type StandaloneRow interface {
 // finishedTable has pr in its key, so that one pull request is one granule. A NULL
 // there would make FINAL merge parts that do not overlap.
 func finishedTable[Row any](name string, parent *Table) *Table {
-	return &Table{Name: "stored_" + name, Comment: "The finished rows of " + name + ".", Parent: parent,
+	table := &Table{Name: "stored_" + name, Comment: "The finished rows of " + name + ".", Parent: parent,
 		Key: "repo, ifNull(pr, 0), place, id, part", Version: "version", Row: reflect.TypeFor[Row]()}
+	if parent == nil {
+		table.Derived = []string{"INDEX by_key keys TYPE bloom_filter(0.001)", "INDEX by_version version TYPE minmax"}
+	}
+	return table
 }

@@ -19,7 +19,7 @@ type Table struct {
 	Row reflect.Type
 	// Parent is the finished table whose rows this one's belong to, if any.
 	Parent *Table
-	// Derived declares the columns that the server computes, and Expiry when it drops a row.
+	// Derived declares the columns and indexes that the server computes, and Expiry when it drops a row.
 	Derived []string
 	Expiry  string
 }

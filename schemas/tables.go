@@ -16,6 +16,7 @@ var (
 		Derived: []string{
 			"version UInt128 MATERIALIZED bitShiftLeft(toUInt128(as_of), 64) + bitShiftLeft(toUInt64(parser), 32) + digest COMMENT 'Orders the readings of one key'",
 			"size UInt32 MATERIALIZED length(record) COMMENT 'The bytes of record, to plan a fold'",
+			"INDEX by_handle handle TYPE bloom_filter(0.001) GRANULARITY 8",
 		},
 	}
 	Names = &Table{
@@ -55,7 +56,7 @@ var (
 	FinishedTables = slices.Concat([]*Table{Merges}, changeTables, []*Table{Releases})
 	// Tables lists every stored table.
 	Tables = slices.Concat([]*Table{Migrations, Leases}, SourceTables, FinishedTables)
-	// Views lists the tables that users query, each after those that it reads.
+	// Views lists the tables that users query.
 	Views = slices.Concat(mergeViews, changeViews, releaseViews, []View{deadLetters})
 )
 

@@ -18,7 +18,7 @@ spec:
               valueFrom:
                 secretKeyRef: {name: mergehouse, key: clickhouse}
           resources:
-            requests: {cpu: 500m, memory: 256Mi}
+            requests: {cpu: 500m, memory: 512Mi}
             limits: {cpu: "2", memory: 1Gi}
 ---
 apiVersion: autoscaling/v2

@@ -104,7 +104,7 @@ func (c *claim) foldFamilies(ctx context.Context, families []*fold.Family, work 
 		work = maps.Clone(work)
 		maps.Copy(work, allOf(renamed))
 	}
-	return c.store.foldAll(ctx, families, work, pass{Pace: c.pace, applies: true, take: func(ctx context.Context, neighbourhoods []*fold.Neighbourhood) error {
+	return c.store.foldAll(ctx, families, work, pass{Pace: c.pace, clock: &c.clock, take: func(ctx context.Context, neighbourhoods []*fold.Neighbourhood) error {
 		return c.write(ctx, changesOf(neighbourhoods, c.clock.now()))
 	}})
 }

@@ -44,18 +44,18 @@ func (l layout) tableSteps() [][]string {
 	return [][]string{local, distributed}
 }
 
-// viewSteps is tableSteps for the views. Those with a query of their own may read the others.
+// viewSteps is tableSteps for the views, each of which reads only stored tables.
 func viewSteps() [][]string {
-	var plain, computed []string
+	var creates []string
 	for _, view := range schemas.Views {
 		if view.Table != nil {
-			plain = append(plain, createView(view, selectFrom(view)))
+			creates = append(creates, createView(view, selectFrom(view)))
 		} else {
 			query, _ := viewQueries.ReadFile("views/" + view.Name + ".sql")
-			computed = append(computed, createView(view, string(query)))
+			creates = append(creates, createView(view, string(query)))
 		}
 	}
-	return [][]string{plain, computed}
+	return [][]string{creates}
 }
 
 func isFinished(table *schemas.Table) bool { return slices.Contains(schemas.FinishedTables, table) }
@@ -72,9 +72,9 @@ func (l layout) createLocal(table *schemas.Table) string {
 	}
 	// An insert must be on disk before its cursor moves. Compact parts keep that to a few files.
 	settings := "fsync_after_insert = 1, fsync_part_directory = 1, min_bytes_for_wide_part = 268435456, " + removeAtOnce
-	if !isFinished(table) {
-		// A fold reads a few records here and there. Merging more parts at a time rewrites each row less often.
-		settings += ", index_granularity = 512, merge_selector_base = 12"
+	// Merging more parts at a time rewrites each row less often.
+	if settings += ", merge_selector_base = 12"; !isFinished(table) {
+		settings += ", index_granularity = 512" // a fold reads a few records here and there
 	}
 	expiry := ""
 	if table.Expiry != "" {

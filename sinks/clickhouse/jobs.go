@@ -35,8 +35,8 @@ type pass struct {
 	Pace
 	// take is given the neighbourhoods of each round, of several rounds at once.
 	take func(context.Context, []*fold.Neighbourhood) error
-	// applies says that take stores all their changes, so that they can disturb further rows.
-	applies bool
+	// clock is set if take stores all their changes, which can then disturb further rows.
+	clock *clock
 }
 
 // foldAll folds the work in rounds of bounded memory. A round takes many small
@@ -73,7 +73,6 @@ func (s *Store) foldAll(ctx context.Context, families []*fold.Family, work map[s
 
 // plan returns a job for each repository that the work may change, by name.
 func (s *Store) plan(ctx context.Context, families []*fold.Family, work map[string]*due) (jobs []*job, err error) {
-	var names []string
 	for _, family := range families {
 		var all due
 		for _, name := range family.Names {
@@ -93,24 +92,37 @@ func (s *Store) plan(ctx context.Context, families []*fold.Family, work map[stri
 				jobs = append(jobs, &job{Repo: fold.Repo{Name: name, Family: family}, due: due{slices.Clone(all.seeds), all.isWhole, all.isSwept, all.fresh}})
 			}
 		}
-		names = append(append(names, shown...), family.Names...)
 	}
-	if len(jobs) == 0 {
-		return nil, nil
+	unknown, err := s.recent.recall(ctx, s, jobs)
+	if err == nil && len(unknown) > 0 {
+		err = s.measure(ctx, unknown)
+	}
+	jobs = slices.DeleteFunc(jobs, func(j *job) bool { return j.size.rows == 0 })
+	slices.SortFunc(jobs, func(a, b *job) int { return cmp.Compare(a.Name, b.Name) })
+	return jobs, err
+}
+
+// measure finds out how much is stored of each job's repository.
+func (s *Store) measure(ctx context.Context, jobs []*job) error {
+	var names []string
+	for _, j := range jobs {
+		if stored := j.storedNames(); slices.Contains(stored, j.Name) {
+			names = append(names, stored...)
+		} else {
+			names = append(append(names, j.Name), stored...)
+		}
 	}
 	records, rows, err := s.sizes(ctx, names)
+	if err != nil {
+		return err
+	}
 	for _, j := range jobs {
 		for _, name := range j.storedNames() {
 			j.size = size{j.size.rows + records[name].rows, j.size.bytes + records[name].bytes}
 		}
 		j.size.rows, j.isNew = max(j.size.rows, rows[j.Name].rows), rows[j.Name].rows == 0
 	}
-	jobs = slices.DeleteFunc(jobs, func(j *job) bool { return j.size.rows == 0 })
-	slices.SortFunc(jobs, func(a, b *job) int { return cmp.Compare(a.Name, b.Name) })
-	if err != nil {
-		return nil, err
-	}
-	return jobs, s.checkFresh(ctx, jobs, records)
+	return s.checkFresh(ctx, jobs, records)
 }
 
 // storedNames returns the names that the repository's records may be stored under.

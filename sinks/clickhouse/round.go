@@ -41,7 +41,7 @@ func (r *round) run(ctx context.Context, how pass) (unfinished []*job, err error
 	if err := how.take(ctx, r.neighbourhoods()); err != nil {
 		return nil, err
 	}
-	return r.whatIsLeft(ctx, how.applies)
+	return r.whatIsLeft(ctx, how.clock)
 }
 
 func (r *round) neighbourhoods() (all []*fold.Neighbourhood) {
@@ -203,9 +203,14 @@ func holding(table *schemas.Table, names []string, wanted attachment) read {
 	if wanted == nil {
 		return aboutRepos(names, "WHERE repo IN repos")
 	}
+	// The index can rule out most of the table only for the few keys of a small write.
+	hint := ""
+	if len(wanted) == 1 && wanted[0].Block().Rows() < 500 {
+		hint = " AND indexHint(hasAny(keys, (SELECT groupArray(key) FROM wanted)))"
+	}
 	// A version that has been replaced may match too. That only adds a row that was not needed.
 	return aboutRepos(names, "WHERE ("+parentColumns+") GLOBAL IN (SELECT "+parentColumns+" FROM "+table.Name+`
-		ARRAY JOIN arrayFilter(key -> key IN (SELECT key FROM wanted), keys) AS found WHERE repo IN repos AND (repo, found) IN wanted)`, wanted...)
+		ARRAY JOIN arrayFilter(key -> key IN (SELECT key FROM wanted), keys) AS found WHERE repo IN repos AND (repo, found) IN wanted`+hint+")", wanted...)
 }
 
 // parentKey is the part of a finished table's key that a row shares with its children.
@@ -283,7 +288,8 @@ func (s *Store) storedRows(ctx context.Context, table *schemas.Table, which read
 
 // whatIsLeft returns the jobs that have more to fold. Once the round's changes are
 // stored, that includes the rows which they disturb by changing the census.
-func (r *round) whatIsLeft(ctx context.Context, areStored bool) (unfinished []*job, err error) {
+func (r *round) whatIsLeft(ctx context.Context, stored *clock) (unfinished []*job, err error) {
+	areStored, finished := stored != nil, []*job(nil)
 	for _, p := range r.parts {
 		if p.readsAll {
 			continue
@@ -296,7 +302,12 @@ func (r *round) whatIsLeft(ctx context.Context, areStored bool) (unfinished []*j
 		}
 		if p.isWhole || len(p.seeds) > 0 {
 			unfinished = append(unfinished, p.job)
+		} else {
+			finished = append(finished, p.job)
 		}
+	}
+	if areStored {
+		r.store.recent.remember(finished, stored.now())
 	}
 	return unfinished, nil
 }

@@ -30,6 +30,7 @@ type Store struct {
 	writing sync.Mutex
 	leases  *leases
 	folder  *folder
+	recent  recent
 }
 
 // longRead replaces the client's five minutes, which limit a whole result and not one read.

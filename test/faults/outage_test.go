@@ -89,7 +89,7 @@ func tinyBatches(w *world) {
 	for _, worker := range w.workers[1:] {
 		worker.stop()
 		peak := worker.command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss << 10 // Linux counts KiB
-		if w.t.Logf("%s took %d MiB", worker.command.Args[1], peak>>20); peak > workerMemory {
+		if w.t.Logf("%s took %d MiB", worker.command.Args[1], peak>>20); int(peak) > workerMemory[worker.command.Args[1]] {
 			w.t.Fail()
 		}
 	}

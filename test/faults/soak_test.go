@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -22,7 +23,7 @@ var (
 	soakFaults = flag.Int("soak-faults", 4, "how many faults the soak causes, at least")
 )
 
-const workerMemory = 256 << 20
+var workerMemory = map[string]int{"parse": 256 << 20, "sink": 512 << 20}
 
 // soak is a world in which one fault after another strikes a stream of files.
 type soak struct {
@@ -76,7 +77,7 @@ func requireLevel(t *testing.T, name string, readings []float64) {
 	first, last, peak := median(readings[:third]), median(readings[len(readings)-third:]), slices.Max(readings)
 	t.Logf("%s: %.0f at first, %.0f at last, %.0f at most", name, first, last, peak)
 	// A short run ends while the workers are still warming up.
-	if peak > workerMemory || len(readings) >= 30 && last > 1.5*first {
+	if peak > float64(workerMemory[strings.Fields(name)[0]]) || len(readings) >= 30 && last > 1.5*first {
 		t.Errorf("%s is not level", name)
 	}
 }

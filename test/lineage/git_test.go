@@ -43,19 +43,25 @@ func (c comparison) rows(query string) (rows [][]string) {
 	return rows
 }
 
-func TestAgreesWithGit(t *testing.T) {
-	t.Parallel()
-	c := comparison{newProgram(t), *clone, rand.New(rand.NewPCG(1, 1)), map[string][]string{}}
-	if c.dir == "" {
-		c.dir = filepath.Join(t.TempDir(), "sample.git")
-		if _, err := sample.Repository(c.dir, sample.Options{Changes: 1500}); err != nil {
-			t.Fatal(err)
-		}
-	}
+func newComparison(t *testing.T, dir string) comparison {
+	c := comparison{newProgram(t), dir, rand.New(rand.NewPCG(1, 1)), map[string][]string{}}
 	c.run("backfill", "--repo", "example/clone", c.dir)
 	for _, row := range c.rows("SELECT change_id, sha FROM landings") {
 		c.landings[row[0]] = append(c.landings[row[0]], row[1])
 	}
+	return c
+}
+
+func TestAgreesWithGit(t *testing.T) {
+	t.Parallel()
+	dir := *clone
+	if dir == "" {
+		dir = filepath.Join(t.TempDir(), "sample.git")
+		if _, err := sample.Repository(dir, sample.Options{Changes: 1500}); err != nil {
+			t.Fatal(err)
+		}
+	}
+	c := newComparison(t, dir)
 	c.compareTags()
 	c.compareRanges()
 }

@@ -95,3 +95,21 @@
 - name: a revert after a tag and an emoji's name
   message: "[release-1.2] :bug: Revert \"Add a pipe\" (#2)"
   want: [{is_revert: true, refs: ["reverts Add a pipe"]}]
+- name: a title that suggests its target by a number
+  message: "Reland of revert(net): the changes from #12 (#20)"
+  want: [{is_reland: true, title_ref: {relation: relands, number: 12, title: "the changes from #12"}}]
+- name: a title that suggests its target by its words
+  message: "Revert add a pipe (#2)"
+  want: [{is_partial: null, title_ref: {relation: reverts, title: add a pipe}}]
+- name: a title that suggests an original
+  message: "[release-1.2]: Add a pipe (#2)"
+  want: [{title_ref: {relation: cherry_picks, title: Add a pipe}}]
+- name: a partial revert, by its title
+  message: "Revert most of #1 (#2)"
+  want: [{is_partial: true}]
+- name: a partial revert, by its text
+  message: "Narrow the pipe (#2)\n\nThis partially reverts commit 0123abcd."
+  want: [{is_revert: true, is_partial: true}]
+- name: the word in a quoted title makes no partial revert
+  message: "Revert \"Allow partial reads\" (#2)"
+  want: [{is_revert: true, is_partial: null}]

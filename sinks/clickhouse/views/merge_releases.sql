@@ -5,9 +5,9 @@ FROM (
     SELECT e.repo AS repo, e.pr AS pr, e.sha AS sha, e.change_id AS change_id, ifNull(later.tag, '') AS tag, any(later.tagged_at) AS tagged_at,
         argMax((e.event, e.by_pr, e.by_sha, e.branch), (ifNull(toUInt32(e.happened_at), 0), ifNull(e.position, 0), e.by_sha)) AS last
     FROM (
-        SELECT repo, pr, sha, change_id, event, by_pr, by_sha, branch, happened_at, position, held_from,
+        SELECT repo, pr, sha, id AS change_id, event, by_pr, by_sha, branch, happened_at, position, held_from,
             arrayJoin(if(empty(earliest_tags) OR held_from > 0, arrayPushBack(earliest_tags, ''), earliest_tags)) AS earliest
-        FROM lineage
+        FROM stored_lineage FINAL WHERE NOT is_removed
     ) AS e
     LEFT JOIN (SELECT repo, tag, line, depth FROM stored_releases FINAL WHERE NOT is_removed) AS first ON first.repo = e.repo AND first.tag = e.earliest
     LEFT JOIN (
