@@ -157,8 +157,10 @@ func (s *Store) sizes(ctx context.Context, names []string) (records, changes map
 func (s *Store) nextRound(ctx context.Context, jobs []*job, roundBytes int) (r *round, rest []*job, err error) {
 	// Below this many rows, reading all costs less than asking for neighbours.
 	const few = 100
+	// Small repositories gain nothing from sharing a larger round than this.
+	const shared = 48 << 20
 	r = &round{store: s}
-	for room := roundBytes; len(jobs) > 0; jobs = jobs[1:] {
+	for room := min(roundBytes, shared); len(jobs) > 0; jobs = jobs[1:] {
 		j := jobs[0]
 		weight := j.size.weight(j.size.rows)
 		readsAll := weight <= roundBytes && (j.isWhole || j.size.rows <= few+4*len(j.seeds))
