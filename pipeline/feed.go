@@ -15,6 +15,7 @@ import (
 type Feed struct {
 	intake *Intake
 	source string
+	epoch  schemas.Instant
 	batch  []schemas.Event
 	bytes  int
 
@@ -23,13 +24,13 @@ type Feed struct {
 
 // Fork returns a feed for another goroutine of the same source. That goroutine
 // must end with Checkpoint or Flush.
-func (f *Feed) Fork() *Feed { return f.intake.Feed(f.source) }
+func (f *Feed) Fork() *Feed { return &Feed{intake: f.intake, source: f.source, epoch: f.epoch} }
 
 // Emit adds an event, which must be one that [schemas.Event.Normalize] accepts
 // unchanged; Emit fills in its format. It blocks while the destination is
 // behind. The event is not durable until Flush.
 func (f *Feed) Emit(ctx context.Context, event schemas.Event) error {
-	event.Format = schemas.EventFormat
+	event.Format, event.Epoch = schemas.EventFormat, f.epoch
 	// What Kafka could not carry is refused here, so that every mode stores the
 	// same and the summary counts it. In JSON, one byte may become six.
 	if event.Size() > schemas.MaxEventBytes/6 {
@@ -92,9 +93,25 @@ func (f *Feed) LastCheckpoint(key string) time.Time {
 	return cursor.UpdatedAt
 }
 
+// Scans returns the latest times that a source's stored records of a repository are
+// as of, latest first. It reports false if the destination cannot tell.
+func (f *Feed) Scans(ctx context.Context, source, repo string) (scans []schemas.Instant, canTell bool, err error) {
+	log, canTell := f.intake.store.(ScanLog)
+	if canTell {
+		err = Retry(ctx, "cursors", f.intake.patience, func() (err error) {
+			scans, err = log.Scans(ctx, source, repo)
+			return err
+		})
+	}
+	return scans, canTell, err
+}
+
 // Checkpoint records that the source can resume from state, which it stores as
 // the cursor's State. It does not wait: the cursor is saved soon after
 // everything emitted before it is durable, and never earlier.
+//
+// Of two writers' cursors, the last one saved is kept. A source whose rows are
+// ordered otherwise sets UpdatedAt, so that the cursor of the rows that win is kept.
 func (f *Feed) Checkpoint(ctx context.Context, cursor Cursor, state any) error {
 	encoded, err := json.Marshal(state)
 	if err != nil {
@@ -103,7 +120,7 @@ func (f *Feed) Checkpoint(ctx context.Context, cursor Cursor, state any) error {
 	if err := f.Send(ctx); err != nil {
 		return err
 	}
-	cursor.State, cursor.UpdatedAt = string(encoded), time.Now().UTC()
+	cursor.State, cursor.Epoch = string(encoded), f.epoch
 	f.intake.checkpoint(cursor)
 	f.checkpointed = true
 	return nil

@@ -6,6 +6,8 @@ package pipeline
 import (
 	"context"
 	"time"
+
+	"github.com/mergehouse/mergehouse/schemas"
 )
 
 // Source reads events from one place.
@@ -41,7 +43,12 @@ type Cursor struct {
 	// State is the source's own, as JSON.
 	State     string    `json:"state"`
 	UpdatedAt time.Time `json:"updated_at"`
+	// Epoch is that of the events behind it. See [Forgets].
+	Epoch schemas.Instant `json:"epoch,omitempty"`
 }
+
+// Loading is the Position of a cursor whose scan has not ended.
+const Loading = "loading"
 
 // FileCursor begins the key of a file's cursor. One with no Repo may cover any
 // repository, so `forget` drops those too.

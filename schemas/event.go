@@ -55,7 +55,14 @@ type Event struct {
 	Text       string      `json:"text,omitempty" proto:"11"`
 	Tag        *Tag        `json:"tag,omitempty" proto:"12"`
 	DeadLetter *DeadLetter `json:"dead_letter,omitempty" proto:"13"`
+
+	// Epoch says which forgets its source knew of: a later one voids the event. It is
+	// not stored. Other producers leave it out, and the message's timestamp stands for it.
+	Epoch Instant `json:"epoch,omitempty" proto:"14"`
 }
+
+// RepoSeparator joins the names in the Repo of a dead letter that holds records of several repositories.
+const RepoSeparator = "\n"
 
 // NotNamed is the NamedAt of an event that is no new sighting of its repository's
 // name, such as one that is parsed again. It loses to every real one.

@@ -43,8 +43,12 @@ func RefuseEvent(event *Event, reason error) Event {
 	case event.Pull != nil:
 		origin += fmt.Sprint("#", event.Pull.Number)
 	}
-	payload, _ := marshal(event) // the reason tells of a failure here
-	return Refuse(event.Source, event.Repo, origin, payload, reason)
+	bare := *event
+	bare.Epoch = 0               // so that each refusal of one event is the same dead letter
+	payload, _ := marshal(&bare) // the reason tells of a failure here
+	letter := Refuse(event.Source, event.Repo, origin, payload, reason)
+	letter.Epoch = event.Epoch
+	return letter
 }
 
 // DecodeEvent reads and checks one event. The result shares no memory with

@@ -31,6 +31,10 @@ var (
 		Name: "stored_cursors", Comment: "How far each source has been read.",
 		Key: "key", Version: "updated_at", Row: reflect.TypeFor[CursorRow](),
 	}
+	Forgets = &Table{
+		Name: "stored_forgets", Comment: "When each repository was last forgotten.",
+		Key: "repo", Version: "forgotten_at", Row: reflect.TypeFor[ForgetRow](),
+	}
 )
 
 // The tables with which writers keep order.
@@ -41,6 +45,12 @@ var (
 		Derived: []string{"renewed_at DateTime64(6, 'UTC') DEFAULT now64(6) COMMENT 'When the row was written, by the one clock that all writers share'"},
 		Expiry:  "toDateTime(renewed_at) + INTERVAL 1 HOUR WHERE is_released = 1",
 	}
+	// Offsets is in no backup: a database that lacks it reads its topic from the start.
+	Offsets = &Table{
+		Name: "stored_offsets", Comment: "How far the tables hold each partition of a records topic.",
+		Key: "topic, partition", Version: "saved_at", Row: reflect.TypeFor[OffsetRow](),
+		Derived: []string{"saved_at DateTime64(6, 'UTC') DEFAULT now64(6) COMMENT 'When the row was written'"},
+	}
 	Migrations = &Table{
 		Name: "stored_migrations", Comment: "The schema versions that have been applied.",
 		Key: "version", Version: "applied_at", Row: reflect.TypeFor[MigrationRow](),
@@ -50,12 +60,12 @@ var (
 var (
 	// SourceTables are all that a backup needs. Cursors come first, so that neither a
 	// backup nor an interrupted `forget` has a cursor that is ahead of the rows.
-	SourceTables = []*Table{Cursors, Records, DeadLetters, Names}
+	SourceTables = []*Table{Cursors, Records, DeadLetters, Names, Forgets}
 	// FinishedTables hold what the fold makes of the records. They are written in
 	// this order, so that no child lacks its parent, and a tag shows only once its changes do.
 	FinishedTables = slices.Concat([]*Table{Merges}, changeTables, []*Table{Releases})
 	// Tables lists every stored table.
-	Tables = slices.Concat([]*Table{Migrations, Leases}, SourceTables, FinishedTables)
+	Tables = slices.Concat([]*Table{Migrations, Leases, Offsets}, SourceTables, FinishedTables)
 	// Views lists the tables that users query.
 	Views = slices.Concat(mergeViews, changeViews, releaseViews, []View{deadLetters})
 )
@@ -108,6 +118,20 @@ type CursorRow struct {
 	Position  string `ch:"position" doc:"How far, in words"`
 	State     string `ch:"state" codec:"ZSTD(1)" doc:"The source's own JSON"`
 	UpdatedAt uint64 `ch:"updated_at" doc:"When it was saved, in microseconds"`
+}
+
+// ForgetRow is a row of [Forgets].
+type ForgetRow struct {
+	Repo        string `ch:"repo" doc:"A name of the repository"`
+	ForgottenAt uint64 `ch:"forgotten_at" doc:"When it was forgotten, in microseconds"`
+	Lease       uint64 `ch:"lease" doc:"The lease of the writer that is removing its rows, and 0 once they are gone"`
+}
+
+// OffsetRow is a row of [Offsets].
+type OffsetRow struct {
+	Topic     string `ch:"topic" doc:"The topic's name"`
+	Partition uint32 `ch:"partition" doc:"The partition's number"`
+	Next      uint64 `ch:"next_offset" doc:"The offset of the first message that may not be stored"`
 }
 
 // LeaseRow is a row of [Leases].

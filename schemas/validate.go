@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 )
 
 const (
@@ -63,6 +64,14 @@ func (e *Event) normalize(repoName func(string) (string, error)) error {
 	default:
 		return fmt.Errorf("unknown kind %.40q", e.Kind)
 	}
+}
+
+// CheckClock refuses a sweep from outside that is dated after its arrival, which would void the scans to come.
+func (e *Event) CheckClock(arrival time.Time) error {
+	if e.Kind == KindSweep && e.AsOf.After(arrival.Add(time.Minute)) {
+		return fmt.Errorf(`the sweep's "as_of" is in the future: %s`, e.AsOf.Format(time.RFC3339))
+	}
+	return nil
 }
 
 func (c *Commit) normalize() error {

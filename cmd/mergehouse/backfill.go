@@ -13,6 +13,8 @@ import (
 	"github.com/mergehouse/mergehouse/pipeline"
 )
 
+var errOvertaken = errors.New("it was forgotten, or loaded from another clone, while this ran; run the same command again to load it")
+
 func (a *app) backfillCommand() *cobra.Command {
 	var full bool
 	command := &cobra.Command{
@@ -53,6 +55,13 @@ func (a *app) backfill(ctx context.Context, args []string, full bool) error {
 	failures, err := a.pass(ctx, intake, sources, &tally)
 	if err != nil {
 		return err
+	}
+	overtaken, err := intake.Overtaken(ctx)
+	if err != nil {
+		return err
+	}
+	for _, repo := range overtaken {
+		failures = append(failures, pipeline.Failure{Source: repo, Err: errOvertaken})
 	}
 	if events, _ := tally.Progress(); events > 0 || len(failures) < len(sources) {
 		a.printSummary(os.Stderr, &tally, time.Since(began))

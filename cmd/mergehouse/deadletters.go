@@ -7,6 +7,7 @@ import (
 	"math"
 	"os"
 	"slices"
+	"time"
 
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
@@ -99,6 +100,9 @@ func (a *app) replayDeadLetters(ctx context.Context, store *clickhouse.Store, id
 	a.settle = store.Settle
 	var tally pipeline.Tally
 	intake, err := a.localIntake(ctx, store, store, &tally, jobPatience)
+	if err == nil {
+		err = intake.LoadCursors(ctx) // for the epoch, so that a forget voids what is read from here on
+	}
 	if err != nil {
 		return err
 	}
@@ -107,6 +111,9 @@ func (a *app) replayDeadLetters(ctx context.Context, store *clickhouse.Store, id
 	err = a.passOne(ctx, intake, funcSource{"dead letters", func(ctx context.Context, feed *pipeline.Feed) error {
 		return eachDeadLetter(ctx, store, ids, func(id string, letter schemas.DeadLetter) error {
 			event, err := schemas.DecodeEvent(letter.Payload)
+			if err == nil {
+				err = event.CheckClock(time.Now())
+			}
 			if letter.Size > int64(len(letter.Payload)) {
 				err = errors.New("only its start was kept")
 			}

@@ -9,6 +9,7 @@ import (
 	"github.com/mergehouse/mergehouse/pipeline"
 	"github.com/mergehouse/mergehouse/pipeline/kafka"
 	"github.com/mergehouse/mergehouse/schemas"
+	"github.com/mergehouse/mergehouse/sinks/clickhouse"
 )
 
 // kafkaPatience is how long a command that is no worker waits for the cluster.
@@ -104,15 +105,6 @@ func (a *app) kafkaCursors(ctx context.Context) ([]pipeline.Cursor, error) {
 	return cluster.CursorStore().Peek(ctx)
 }
 
-// forgetInKafka drops the cursors of a repository.
-func (a *app) forgetInKafka(ctx context.Context, repo string) error {
-	cluster, err := a.openKafka(ctx, kafkaPatience, requireTopics)
-	if err != nil {
-		return err
-	}
-	return cluster.CursorStore().Forget(ctx, repo)
-}
-
 // consumerLag is how far one consumer group is behind on one topic.
 type consumerLag struct {
 	Stage    string
@@ -120,14 +112,15 @@ type consumerLag struct {
 }
 
 // consumerLags reports the backlog of the parse and sink groups, for `status`.
-func (a *app) consumerLags(ctx context.Context, databaseID string) ([]consumerLag, error) {
+func (a *app) consumerLags(ctx context.Context, store *clickhouse.Store) ([]consumerLag, error) {
 	cluster, err := a.openKafka(ctx, kafkaPatience, requireTopics)
 	if err != nil {
 		return nil, err
 	}
-	parse, sink, err := cluster.Lags(ctx, databaseID)
+	parse, sink, err := cluster.Lags(ctx, store.ID())
 	if err != nil {
 		return nil, err
 	}
-	return []consumerLag{{"parse", parse}, {"sink", sink}}, nil
+	unstored, err := cluster.Unstored(ctx, store.ID(), store)
+	return []consumerLag{{"parse", parse}, {"sink", sink + unstored}}, err
 }

@@ -37,6 +37,9 @@ dialect find changes among those, use backfill --full.`,
 			}
 			var tally pipeline.Tally
 			intake, err := a.localIntake(ctx, store, store, &tally, jobPatience)
+			if err == nil {
+				err = intake.LoadCursors(ctx) // for the epoch, so that a forget voids what is read from here on
+			}
 			if err != nil {
 				return err
 			}

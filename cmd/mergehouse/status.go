@@ -78,7 +78,7 @@ func (a *app) status(ctx context.Context) (*status, error) {
 		found.Cursors = append(found.Cursors, cursorStatus{cursor.Key, cursor.Position, cursor.UpdatedAt})
 	}
 	if a.kafka.enabled() {
-		lags, err := a.consumerLags(ctx, store.ID())
+		lags, err := a.consumerLags(ctx, store)
 		if err != nil {
 			return nil, err
 		}

@@ -58,6 +58,11 @@ func newClaim(c *consumer, generation *kafkago.Generation) *claim {
 // partitions this member shared out as the leader, or -1.
 func (c *claim) work(held context.Context, dealt int) error {
 	slog.Info("joined", "group", c.group, "generation", c.generation.ID, "partitions", c.sent.partitions())
+	if err := c.rewind(held); errors.Is(err, errRejoin) || held.Err() != nil {
+		return nil
+	} else if err != nil {
+		return err
+	}
 	c.Ready()
 	// A commit outlives held by a grace that ends before the group evicts us.
 	settling, giveUp := context.WithCancel(context.WithoutCancel(held))
@@ -233,6 +238,13 @@ func (c *claim) commit(ctx context.Context) error {
 	if err := c.loop.Flush(ctx); err != nil {
 		return err
 	}
+	if err := c.savePosition(ctx, due, committed); err != nil {
+		return err
+	}
+	return c.commitOffsets(ctx, due)
+}
+
+func (c *claim) commitOffsets(ctx context.Context, due offsets) error {
 	reply := make(chan error, 1)
 	// The request names our generation, so the broker refuses it once we are evicted.
 	go func() { reply <- c.generation.CommitOffsets(map[string]map[int]int64{c.topic: due}) }()
@@ -263,6 +275,11 @@ func (c *claim) watch(ctx context.Context, dealt int) error {
 	ends, _ := c.bounds(ctx, c.topic, committed.partitions(), kafkago.LastOffset)
 	for partition, end := range ends {
 		metrics.Lag.WithLabelValues(c.stage, strconv.Itoa(partition)).Set(float64(max(0, end-committed[partition])))
+	}
+	ctx, cancel := context.WithTimeout(ctx, watchEvery)
+	defer cancel()
+	if err := c.checkPosition(ctx, committed); errors.Is(err, errRejoin) {
+		return err
 	}
 	return nil
 }

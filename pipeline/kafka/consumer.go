@@ -27,6 +27,8 @@ type consumer struct {
 	stage, topic, group string
 	pace
 	loop *pipeline.Loop[incoming]
+	// position is nil for a parse worker.
+	position OffsetStore
 
 	// idle is set while the topic has nothing more for this member.
 	idle  atomic.Bool

@@ -5,13 +5,15 @@ import (
 	"encoding/json"
 	"errors"
 	"log/slog"
+	"strings"
 
 	kafkago "github.com/segmentio/kafka-go"
 
 	"github.com/mergehouse/mergehouse/pipeline"
+	"github.com/mergehouse/mergehouse/schemas"
 )
 
-// receiptKey is the one key of the cursors topic that is not a cursor's.
+// receiptKey is a key of the cursors topic that is not a cursor's.
 const receiptKey = "receipt"
 
 // storedCursor is good only in the generation of the receipt that it was saved under.
@@ -26,16 +28,21 @@ type cursorLog struct {
 	newest map[string]storedCursor
 	read   offsets
 	// receipt is nil in a new topic, and beside cursors that were saved before there were receipts.
-	receipt *receipt
+	receipt            *receipt
+	forgotten, damaged pipeline.Forgets
 }
 
-func newCursorLog() cursorLog { return cursorLog{newest: map[string]storedCursor{}, read: offsets{}} }
+func newCursorLog() cursorLog {
+	return cursorLog{newest: map[string]storedCursor{}, read: offsets{}, forgotten: pipeline.Forgets{}, damaged: pipeline.Forgets{}}
+}
 
 // cursors returns those of earlier generations without their state, so that their sources read again.
 func (l *cursorLog) cursors(generation int) (cursors []pipeline.Cursor) {
 	for _, stored := range l.newest {
 		if stored.Generation < generation {
 			stored.State, stored.Position = "", "lost with its events"
+		} else if l.damaged.VoidCursor(stored.Cursor) {
+			stored.State, stored.Position = "", "to be read again"
 		}
 		cursors = append(cursors, stored.Cursor)
 	}
@@ -77,11 +84,22 @@ func (l *cursorLog) catchUp(ctx context.Context, c *Cluster) error {
 	return nil
 }
 
+func advance(times pipeline.Forgets, repo string, value []byte) error {
+	var at schemas.Instant
+	err := json.Unmarshal(value, &at)
+	times[repo] = max(times[repo], at)
+	return err
+}
+
 func (l *cursorLog) apply(message *incoming, topic string) {
 	var err error
 	switch key := string(message.key); {
 	case message.value == nil:
 		delete(l.newest, key)
+	case strings.HasPrefix(key, forgottenKey):
+		err = advance(l.forgotten, key[len(forgottenKey):], message.value)
+	case strings.HasPrefix(key, damagedKey):
+		err = advance(l.damaged, key[len(damagedKey):], message.value)
 	case key == receiptKey:
 		var next receipt
 		if err = json.Unmarshal(message.value, &next); err == nil && (l.receipt == nil || next.Generation >= l.receipt.Generation) {

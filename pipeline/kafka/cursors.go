@@ -74,8 +74,11 @@ func (s *CursorStore) SaveCursors(ctx context.Context, cursors []pipeline.Cursor
 	return nil
 }
 
-// Forget drops the cursors of a repository.
+// Forget drops the cursors of a repository, and has sinks leave out what was published of it so far.
 func (s *CursorStore) Forget(ctx context.Context, repo string) error {
+	if err := s.mark(ctx, forgottenKey, repo); err != nil {
+		return err
+	}
 	cursors, err := s.Peek(ctx)
 	if err != nil {
 		return err

@@ -57,7 +57,7 @@ func (w batchWriter) Write(ctx context.Context, batches []encodedBatch) error {
 	placed := map[int][]outgoing{}
 	for i := range batches {
 		partition := ids[batches[i].partition%len(ids)]
-		placed[partition] = append(placed[partition], outgoing{value: batches[i].value})
+		placed[partition] = append(placed[partition], batches[i].outgoing)
 	}
 	return w.topic.writePlaced(ctx, placed)
 }

@@ -20,7 +20,7 @@ func textBatch(format int, texts ...string) incoming {
 }
 
 func store(t *testing.T, messages ...incoming) (stored kept, err error) {
-	err = batchStore{&stored}.Write(t.Context(), new(refuser).decodeBatches(messages))
+	err = batchStore{store: &stored}.Write(t.Context(), new(refuser).decodeBatches(messages))
 	return stored, err
 }
 
@@ -51,4 +51,18 @@ func FuzzDecodeBatch(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestADamagedBatchNamesItsRepositories(t *testing.T) {
+	records := make([]schemas.Record, 3)
+	for i, repo := range []string{"b/b", "a/a", "b/b"} {
+		records[i].Event = textEvent("text")
+		records[i].Event.Repo = repo
+	}
+	sent, err := encodeBatch(records, time.Now(), sizeLimit{bytes: 1 << 20})
+	must(t, err)
+	got := new(refuser).decodeBatches([]incoming{{key: []byte(sent.key), value: sent.value[:len(sent.value)-1]}})[0]
+	if repo := got.Records[0].Event.Repo; repo != "a/a\nb/b" || strings.Join(got.damaged, " ") != "a/a b/b" {
+		t.Errorf("the dead letter is of %q, and %q are to be loaded again", repo, got.damaged)
+	}
 }

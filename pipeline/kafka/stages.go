@@ -27,7 +27,11 @@ func (s *parseStage) batches(messages []incoming) (batches []encodedBatch) {
 	from := 0
 	for i := range messages {
 		message := &messages[i]
-		if err := decoder.Decode(message.value, &events[i]); err != nil {
+		err := decoder.Decode(message.value, &events[i])
+		if err == nil && events[i].Epoch == 0 { // from another producer
+			events[i].Epoch, err = schemas.InstantOf(message.time), events[i].CheckClock(message.time)
+		}
+		if err != nil {
 			events[i] = s.refusals.refuse(message, err)
 		}
 		if message.time.Before(published) {
@@ -69,7 +73,13 @@ type refuser struct {
 func (r *refuser) refuse(message *incoming, reason error) schemas.Event {
 	// The key, if it is a name, lets `forget` find the payload.
 	repo, _ := schemas.RepoName(string(message.key))
-	return r.note(schemas.Refuse(sourceKafka, repo, message.origin(r.topic), message.value, reason))
+	return r.refuseFor(repo, message, reason)
+}
+
+func (r *refuser) refuseFor(repo string, message *incoming, reason error) schemas.Event {
+	event := schemas.Refuse(sourceKafka, repo, message.origin(r.topic), message.value, reason)
+	event.Epoch = schemas.InstantOf(message.time)
+	return r.note(event)
 }
 
 // deadLetter returns what takes the place of an event that is too large. A dead letter stays one.

@@ -56,9 +56,15 @@ func (c *Cluster) Parse(ctx context.Context, parse pipeline.Stage[schemas.Event,
 // until ctx ends. It returns how many messages it refused.
 func (c *Cluster) Sink(ctx context.Context, store pipeline.Sink[schemas.Record], databaseID string, options WorkerOptions) (int64, error) {
 	refusals := &refuser{stage: "sink", topic: c.records}
-	loop := pipeline.StartBatching(context.WithoutCancel(ctx), "sink", refusals.decodeBatches, batchStore{store}, c.patience, sinkPace.Batching)
+	loop := pipeline.StartBatching(context.WithoutCancel(ctx), "sink", refusals.decodeBatches, batchStore{&forgetFilter{cluster: c, store: store}, c.CursorStore()}, c.patience, sinkPace.Batching)
 	worker := newConsumer(c, options, "sink", c.records, c.sinkGroup(databaseID), sinkPace, loop)
+	worker.position, _ = store.(OffsetStore)
 	err := worker.runUntil(ctx, func(ctx context.Context) error {
+		if worker.position != nil {
+			if err := c.awaitRewind(ctx, databaseID, worker.position); err != nil {
+				return err
+			}
+		}
 		if err := c.awaitParse(ctx); err != nil {
 			return err
 		}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/mergehouse/mergehouse/pipeline"
@@ -14,7 +15,8 @@ import (
 // the tables while the sources are first read.
 type Loader struct {
 	store *Store
-	isNew bool
+	// isNew holds until a cursor is saved in a database that this loader has made.
+	isNew atomic.Bool
 	ready func() error
 }
 
@@ -28,13 +30,14 @@ func OpenLoader(ctx context.Context, dsn string, patience time.Duration) (*Loade
 		store.Close()
 		return nil, store.explain(err)
 	}
-	loader := &Loader{store: store, isNew: err != nil, ready: sync.OnceValue(func() error {
+	loader := &Loader{store: store, ready: sync.OnceValue(func() error {
 		if err := pipeline.Retry(ctx, "migrate", patience, func() error { return store.explain(store.prepare(ctx)) }); err != nil {
 			return errors.New(err.Error()) // it is not tried again, so it is no longer transient
 		}
 		store.KeepFolding(ctx, Bulk)
 		return nil
 	})}
+	loader.isNew.Store(err != nil)
 	go func() { _ = loader.ready() }()
 	return loader, nil
 }
@@ -47,9 +50,9 @@ func (l *Loader) Write(ctx context.Context, records []schemas.Record) error {
 	return l.store.Write(ctx, records)
 }
 
-// Cursors returns those that the database had when it was opened.
+// Cursors implements [pipeline.CursorStore]. Like the other reads, it does not wait for new tables.
 func (l *Loader) Cursors(ctx context.Context) ([]pipeline.Cursor, error) {
-	if l.isNew {
+	if l.isNew.Load() {
 		return nil, nil
 	}
 	if err := l.ready(); err != nil {
@@ -58,11 +61,34 @@ func (l *Loader) Cursors(ctx context.Context) ([]pipeline.Cursor, error) {
 	return l.store.Cursors(ctx)
 }
 
+// Forgets implements [pipeline.ForgetLog].
+func (l *Loader) Forgets(ctx context.Context) (pipeline.Forgets, error) {
+	if l.isNew.Load() {
+		return nil, nil
+	}
+	if err := l.ready(); err != nil {
+		return nil, err
+	}
+	return l.store.Forgets(ctx)
+}
+
+// Scans implements [pipeline.ScanLog].
+func (l *Loader) Scans(ctx context.Context, source, repo string) ([]schemas.Instant, error) {
+	if l.isNew.Load() {
+		return nil, nil
+	}
+	if err := l.ready(); err != nil {
+		return nil, err
+	}
+	return l.store.Scans(ctx, source, repo)
+}
+
 // SaveCursors implements [pipeline.CursorStore].
 func (l *Loader) SaveCursors(ctx context.Context, cursors []pipeline.Cursor) error {
 	if err := l.ready(); err != nil {
 		return err
 	}
+	l.isNew.Store(false)
 	return l.store.SaveCursors(ctx, cursors)
 }
 

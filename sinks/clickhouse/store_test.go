@@ -148,7 +148,9 @@ func TestForget(t *testing.T) {
 	}
 	db.expect("SELECT * FROM merges", others...)
 	for _, table := range schemas.SourceTables {
-		db.expect("SELECT repo FROM " + table.Name + " WHERE repo LIKE '%/x' OR repo = 'new/y'")
+		if table != schemas.Forgets {
+			db.expect("SELECT repo FROM " + table.Name + " WHERE repo LIKE '%/x' OR repo = 'new/y'")
+		}
 	}
 	db.expect("SELECT title FROM stored_merges WHERE (repo LIKE '%/x' OR repo = 'new/y') AND (title != '' OR NOT is_removed)")
 	db.expect("SELECT repo FROM removed_changes", "new/x", "new/x", "new/y")

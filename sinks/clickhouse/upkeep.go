@@ -48,6 +48,9 @@ func (s *Store) StoredEvents(ctx context.Context, repo string, visit func(schema
 
 // belongsTo is the condition for a table's rows that are stored under [membersOf].
 func belongsTo(table *schemas.Table) string {
+	if table == schemas.DeadLetters {
+		return "arrayExists(name -> name IN $1 AND concat(name, '#0') IN $2, splitByString(" + quote(schemas.RepoSeparator) + ", repo))"
+	}
 	if table.Has("repo_id") {
 		return "repo IN $1 AND concat(repo, '#', toString(repo_id)) IN $2"
 	}
@@ -62,6 +65,11 @@ func membersOf(repo fold.Repo) []any {
 	return []any{names, pairs}
 }
 
+// forgettable returns the source tables that a forget deletes from, but for the names.
+func forgettable() []*schemas.Table {
+	return slices.DeleteFunc(slices.Clone(schemas.SourceTables), func(table *schemas.Table) bool { return table == schemas.Forgets || table == schemas.Names })
+}
+
 // Names returns the names that a repository has rows under: none if it is not loaded.
 func (s *Store) Names(ctx context.Context, repo string) (names []string, err error) {
 	shown, err := s.shownAs(ctx, repo)
@@ -70,8 +78,8 @@ func (s *Store) Names(ctx context.Context, repo string) (names []string, err err
 	}
 	// Finished rows alone are what an interrupted `forget` may leave.
 	queries := []string{"SELECT repo FROM merges WHERE repo = $3 LIMIT 1"}
-	for _, table := range schemas.SourceTables {
-		queries = append(queries, "SELECT DISTINCT toString(repo) FROM "+table.Name+" WHERE "+belongsTo(table))
+	for _, table := range append(forgettable(), schemas.Names) {
+		queries = append(queries, "SELECT DISTINCT arrayJoin(splitByString("+quote(schemas.RepoSeparator)+", toString(repo))) AS found FROM "+table.Name+" WHERE "+belongsTo(table)+" AND found IN $1")
 	}
 	err = s.conn.QueryRow(ctx, "SELECT arraySort(groupUniqArray(repo)) FROM ("+strings.Join(queries, " UNION ALL ")+")", append(membersOf(shown[0]), shown[0].Name)...).Scan(&names)
 	return names, s.explain(err)
@@ -84,13 +92,35 @@ func (s *Store) AllNames(ctx context.Context) (names []string, err error) {
 }
 
 // Forget removes a repository's rows, raw text and cursors, under its former names
-// too. Only its name and the ids of its changes stay, in removed_changes.
-func (s *Store) Forget(ctx context.Context, name string) error {
+// too. Only its name and the ids of its changes stay, in removed_changes. What
+// other writers have read of it by now is never stored. [Store.Purge] removes the files.
+//
+// Upstream is for what feeds the database. It runs while the writers are held back.
+func (s *Store) Forget(ctx context.Context, name string, upstream ...func() error) error {
 	shown, err := s.shownAs(ctx, name)
 	if err != nil {
 		return err
 	}
-	repo := shown[0]
+	names := []string{shown[0].Name}
+	for _, member := range shown[0].Family.Members(shown[0].Name) {
+		names = append(names, member.Repo)
+	}
+	return s.fenced(ctx, slices.Compact(slices.Sorted(slices.Values(names))), func() error {
+		for _, step := range upstream {
+			if err := step(); err != nil {
+				return err
+			}
+		}
+		// A write that was under way may have added a name.
+		shown, err := s.shownAs(ctx, name)
+		if err != nil {
+			return err
+		}
+		return s.remove(ctx, shown[0])
+	})
+}
+
+func (s *Store) remove(ctx context.Context, repo fold.Repo) error {
 	deleteFrom := func(tables []*schemas.Table, condition func(*schemas.Table) string, args ...any) error {
 		for _, table := range tables {
 			if err := s.delete(ctx, table, condition(table), args...); err != nil {
@@ -103,8 +133,7 @@ func (s *Store) Forget(ctx context.Context, name string) error {
 		return err
 	}
 	// The names go last, since the fold needs them to find the rows that it must remove.
-	last := len(schemas.SourceTables) - 1
-	if err := s.refoldAfter(ctx, repo.Family, func() error { return deleteFrom(schemas.SourceTables[:last], belongsTo, membersOf(repo)...) }); err != nil {
+	if err := s.refoldAfter(ctx, repo.Family, func() error { return deleteFrom(forgettable(), belongsTo, membersOf(repo)...) }); err != nil {
 		return err
 	}
 	return s.refoldAfter(ctx, repo.Family, func() error {
@@ -113,7 +142,7 @@ func (s *Store) Forget(ctx context.Context, name string) error {
 		if err := deleteFrom(schemas.FinishedTables, isNoTombstone, formerlyShown(repo)); err != nil {
 			return err
 		}
-		return deleteFrom(schemas.SourceTables[last:], belongsTo, membersOf(repo)...)
+		return deleteFrom([]*schemas.Table{schemas.Names}, belongsTo, membersOf(repo)...)
 	})
 }
 
@@ -148,6 +177,8 @@ func (s *Store) DropDeadLetters(ctx context.Context, ids []string) error {
 
 // delete rewrites the table without the rows. A lightweight DELETE would leave their text on disk.
 func (s *Store) delete(ctx context.Context, table *schemas.Table, condition string, args ...any) error {
+	ctx, cancel := context.WithTimeout(ctx, forgetTimeout)
+	defer cancel()
 	ctx = ch.Context(ctx, ch.WithSettings(ch.Settings{"mutations_sync": 2}))
 	return s.execEverywhere(ctx, fmt.Sprintf("ALTER TABLE %s DELETE WHERE %s", s.layout.local(table.Name), condition), args...)
 }

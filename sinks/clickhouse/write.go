@@ -3,11 +3,9 @@ package clickhouse
 import (
 	"context"
 	"fmt"
-	"time"
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/mergehouse/mergehouse/pipeline"
 	"github.com/mergehouse/mergehouse/schemas"
 )
 
@@ -57,6 +55,13 @@ func (s *Store) write(ctx context.Context, rows *sourceRows) error {
 	if err != nil {
 		return err
 	}
+	if rows.hasEpochs {
+		forgets, _, err := s.readForgets(ctx)
+		if err != nil {
+			return err
+		}
+		rows.dropVoid(forgets)
+	}
 	if err := s.insertRows(ctx, rows); err != nil || mark.ID == 0 {
 		return err
 	}
@@ -79,26 +84,4 @@ func (s *Store) checkID(ctx context.Context) error {
 		return schemaError{fmt.Errorf("database %s was replaced or upgraded while this command ran: start it again", s.options.Auth.Database)}
 	}
 	return err
-}
-
-// Cursors implements [pipeline.CursorStore].
-func (s *Store) Cursors(ctx context.Context) ([]pipeline.Cursor, error) {
-	var rows []schemas.CursorRow
-	if err := s.conn.Select(ctx, &rows, "SELECT "+columnNames(schemas.Cursors.Columns())+" FROM "+schemas.Cursors.Name+" FINAL ORDER BY key"); err != nil {
-		return nil, s.explain(err)
-	}
-	cursors := make([]pipeline.Cursor, len(rows))
-	for i, row := range rows {
-		cursors[i] = pipeline.Cursor{Key: row.Key, Repo: row.Repo, Position: row.Position, State: row.State, UpdatedAt: time.UnixMicro(int64(row.UpdatedAt)).UTC()}
-	}
-	return cursors, nil
-}
-
-// SaveCursors implements [pipeline.CursorStore].
-func (s *Store) SaveCursors(ctx context.Context, cursors []pipeline.Cursor) error {
-	rows := make([]schemas.CursorRow, len(cursors))
-	for i, cursor := range cursors {
-		rows[i] = schemas.CursorRow{Key: cursor.Key, Repo: cursor.Repo, Position: cursor.Position, State: cursor.State, UpdatedAt: uint64(cursor.UpdatedAt.UnixMicro())}
-	}
-	return s.explain(insert(ctx, s, schemas.Cursors, rows))
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"time"
 
 	"github.com/mergehouse/mergehouse/pipeline"
 	"github.com/mergehouse/mergehouse/schemas"
@@ -59,6 +60,9 @@ func (e *eventLines) Read(ctx context.Context, r io.Reader, origin, repo string,
 			continue
 		}
 		event, err := decodeLine(in, repo)
+		if err == nil && event.Kind == schemas.KindSweep {
+			err = event.CheckClock(time.Now())
+		}
 		switch {
 		case err != nil && e.growing && !in.ended:
 			e.Held = true

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+
+	"github.com/mergehouse/mergehouse/schemas"
 )
 
 // state is the cursor of a repository: the refs as they were loaded.
@@ -23,6 +25,8 @@ type state struct {
 	HasBases bool `json:"has_bases,omitempty"`
 	// Unfinished marks a scan that began to emit and may have stored anything.
 	Unfinished bool `json:"unfinished,omitempty"`
+	// Scans has the times of the latest scans that stored the rows, oldest first.
+	Scans []schemas.Instant `json:"scans,omitempty"`
 }
 
 // continuesTo reports whether the rows that the state stands for are still good under next.

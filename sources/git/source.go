@@ -163,7 +163,16 @@ func (s *Source) Read(ctx context.Context, feed *pipeline.Feed) error {
 	if len(next.Refs.tips()) == 0 {
 		feed.Notice("the repository has no commits")
 	}
+	stored, canTell, err := feed.Scans(ctx, schemas.SourceGit, name)
+	if err != nil {
+		return err
+	}
+	previous := schemas.InstantOf(feed.LastCheckpoint(cursorKey(name)))
 	if last != nil {
+		if len(last.Scans) == 0 { // format 1 saved a cursor after its scan
+			last.Scans = []schemas.Instant{previous}
+		}
+		last.Unfinished = last.Unfinished || !last.accountsFor(stored)
 		if next.Mailmap = last.Mailmap; last.continuesTo(next) && last.Refs.equal(next.Refs) {
 			return nil
 		}
@@ -174,14 +183,14 @@ func (s *Source) Read(ctx context.Context, feed *pipeline.Feed) error {
 			}
 		}
 	}
-	return s.scan(ctx, feed, name, repo, last, next)
+	return s.scan(ctx, feed, name, repo, last, next, slices.Max(append(stored, previous)), canTell)
 }
 
-// scan emits what differs between last and next, and moves the cursor to next.
-func (s *Source) scan(ctx context.Context, feed *pipeline.Feed, name string, repo *repository, last, next *state) error {
+// scan emits what differs between last and next, and moves the cursor to next. Its time
+// is later than after, whatever the clock says. If isChecked, the next scan will see the stored ones.
+func (s *Source) scan(ctx context.Context, feed *pipeline.Feed, name string, repo *repository, last, next *state, after schemas.Instant, isChecked bool) error {
 	cursor := pipeline.Cursor{Key: cursorKey(name), Repo: name, Position: "no commits"}
-	previous := feed.LastCheckpoint(cursor.Key)
-	out := &emitter{feed: feed, repo: name, scan: time.UnixMicro(max(time.Now().UnixMicro(), previous.UnixMicro()+1)).UTC()}
+	out := &emitter{feed: feed, repo: name}
 	if next.Selection.Files {
 		out.differ = &differ{repo: repo}
 	}
@@ -205,12 +214,19 @@ func (s *Source) scan(ctx context.Context, feed *pipeline.Feed, name string, rep
 	// A shallow clone cannot tell what has left the history from what it cannot see.
 	sweeps := anew && next.Edges == 0
 	out.revisesAll = anew && !sweeps
-	if !previous.IsZero() {
+	scan := next.scanTime(after)
+	if !anew {
+		next.Scans = slices.Clone(last.Scans[max(0, len(last.Scans)-keptScans+1):])
+	}
+	next.Scans, out.scan = append(next.Scans, scan), time.UnixMicro(int64(scan)).UTC()
+	// The rows of the later of two scans win, so its cursor must, whichever ends last.
+	cursor.UpdatedAt = out.scan.Add(time.Microsecond)
+	if after != 0 || !isChecked {
 		// If this scan dies half way and the branch is then force-pushed, the old
 		// cursor would not cover what it stored. The next scan must start anew.
 		unfinished := *cmp.Or(last, next)
 		unfinished.Unfinished = true
-		begun := pipeline.Cursor{Key: cursor.Key, Repo: name, Position: "loading"}
+		begun := pipeline.Cursor{Key: cursor.Key, Repo: name, Position: pipeline.Loading, UpdatedAt: out.scan}
 		if err := cmp.Or(feed.Checkpoint(ctx, begun, unfinished), feed.Flush(ctx)); err != nil {
 			return err
 		}

@@ -63,6 +63,8 @@ func groups() [][]scenario {
 		{{"offsets rewound", rewound}, {"database wiped", wiped}, {"database replaced under a sink", replaced}},
 		{{"retention passes parse", retentionPassesParse}, {"retention cuts a replay", retentionCutsReplay}},
 		{{"mistyped prefix", mistypedPrefix}, {"events topic made again", eventsMadeAgain}, {"events topic made again under workers", eventsMadeAgainUnderWorkers}},
+		{{"forget and replay", forgetAndReplay}, {"database restored", restored}, {"database restored under a sink", restoredUnderASink}},
+		{{"damaged records", damagedRecords}, {"an older clone and a future sweep", futureSweep}},
 		{{"one event and then silence", silence}},
 		{{"SIGTERM during an outage", stopDuringOutage}},
 		{{"SIGTERM while starting", stopWhileStarting}},
