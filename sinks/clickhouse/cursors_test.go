@@ -79,7 +79,10 @@ func TestCursorsClaimNoMoreThanTheTablesHold(t *testing.T) {
 	cases := map[string]func(db database, name string, repo *gitrepo.Repo){
 		"older-clone": func(db database, name string, repo *gitrepo.Repo) {
 			older, first, second := history(db.t, name, "One"), db.begin(), db.begin()
-			first.beforeWrite = func() { second.read(older) }
+			first.beforeWrite = func() {
+				time.Sleep(70 * time.Millisecond) // scans that are any closer have no fixed order
+				second.read(older)
+			}
 			if _, isOvertaken := first.read(repo); !isOvertaken {
 				db.t.Error("the first load did not notice the second")
 			}
