@@ -13,9 +13,12 @@ import (
 // jobPatience is how long a command that ends by itself waits out an outage.
 const jobPatience = 2 * time.Minute
 
+// noRetry is the patience of a step that fails at once.
+const noRetry = time.Nanosecond
+
 // openStore connects to ClickHouse and migrates it, or fails at once.
 func (a *app) openStore(ctx context.Context) (*clickhouse.Store, error) {
-	return a.awaitStore(ctx, time.Nanosecond)
+	return a.awaitStore(ctx, noRetry)
 }
 
 // awaitStore is openStore for a worker, which may start before its server.

@@ -51,7 +51,7 @@ or as a key of the --config file.`,
 	}{
 		{"Load:", []*cobra.Command{a.backfillCommand(), a.followCommand(), a.parseCommand(), a.sinkCommand()}},
 		{"Ask:", []*cobra.Command{a.queryCommand(), a.notesCommand(), a.reportCommand(), a.serveCommand(), a.explainCommand()}},
-		{"Look after:", []*cobra.Command{a.statusCommand(), a.verifyCommand(), a.reparseCommand(), a.deadLettersCommand(), a.forgetCommand()}},
+		{"Look after:", []*cobra.Command{a.statusCommand(), a.verifyCommand(), a.reparseCommand(), a.deadLettersCommand(), a.forgetCommand(), a.backupCommand(), a.restoreCommand()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
 		for _, command := range group.commands {
