@@ -16,12 +16,20 @@ const jobPatience = 2 * time.Minute
 // noRetry is the patience of a step that fails at once.
 const noRetry = time.Nanosecond
 
-// openStore connects to ClickHouse and migrates it, or fails at once.
+// openStore connects to ClickHouse and migrates it, or fails at once. It creates no
+// database on a server, where the name may be mistyped.
 func (a *app) openStore(ctx context.Context) (*clickhouse.Store, error) {
-	return a.awaitStore(ctx, noRetry)
+	if a.clickhouseDSN == "" {
+		return a.awaitStore(ctx, noRetry)
+	}
+	store, err := clickhouse.OpenExisting(ctx, a.clickhouseDSN)
+	if err == nil {
+		a.onClose(store.Close)
+	}
+	return store, err
 }
 
-// awaitStore is openStore for a worker, which may start before its server.
+// awaitStore is for a command that loads: it creates the database, and may start before its server.
 func (a *app) awaitStore(ctx context.Context, patience time.Duration) (store *clickhouse.Store, err error) {
 	dsn, err := a.ownerDSN(ctx)
 	if err != nil {

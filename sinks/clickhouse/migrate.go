@@ -21,6 +21,8 @@ func (s *Store) prepare(ctx context.Context) error {
 		return err
 	case version > schemas.Version:
 		return schemaError{fmt.Errorf("database %s has schema version %d, and this mergehouse knows only %d: upgrade mergehouse", s.options.Auth.Database, version, schemas.Version)}
+	case version == 0 && s.mustExist:
+		return schemaError{fmt.Errorf("nothing was ever loaded into database %s: check its name in --clickhouse, or run `mergehouse backfill` first", s.options.Auth.Database)}
 	case version == 0:
 		return s.create(ctx)
 	}

@@ -26,6 +26,8 @@ type Store struct {
 	id      string
 	// sharded is what the tables are; layout is what the DSN asks for.
 	sharded bool
+	// mustExist forbids making the database or its first tables.
+	mustExist bool
 
 	writing sync.Mutex
 	leases  *leases
@@ -68,11 +70,17 @@ func parseDSN(dsn string) (options *ch.Options, spread layout, err error) {
 
 // Open connects, and creates or migrates the tables if they need it. The DSN's
 // `cluster` parameter spreads new tables over that cluster.
-func Open(ctx context.Context, dsn string) (*Store, error) {
+func Open(ctx context.Context, dsn string) (*Store, error) { return open(ctx, dsn, false) }
+
+// OpenExisting is Open for a command that loads nothing. It fails where Open would create the tables.
+func OpenExisting(ctx context.Context, dsn string) (*Store, error) { return open(ctx, dsn, true) }
+
+func open(ctx context.Context, dsn string, mustExist bool) (*Store, error) {
 	store, err := dial(dsn)
 	if err != nil {
 		return nil, err
 	}
+	store.mustExist = mustExist
 	if err := store.prepare(ctx); err != nil {
 		store.Close()
 		return nil, store.explain(err)

@@ -168,11 +168,32 @@ func TestVerifyReparseAndForget(t *testing.T) {
 
 func TestConfigPathsMayStartAtHome(t *testing.T) {
 	t.Parallel()
-	empty := writeFile(t, "empty", "")
-	command := rig.Command(t, "status", "--config", writeFile(t, "config.yml", "log-level:\nkafka: 127.0.0.1:1\nkafka-ca: ~/empty\n"), "--clickhouse", rig.ClickHouse(t).DSN)
+	w, empty := onServer(t), writeFile(t, "empty", "")
+	w.run(0, "backfill", "-")
+	command := rig.Command(t, "status", "--config", writeFile(t, "config.yml", "log-level:\nkafka: 127.0.0.1:1\nkafka-ca: ~/empty\n"), "--clickhouse", w.flags[1])
 	command.Env = append(command.Env, "HOME="+filepath.Dir(empty))
 	if result := rig.Finish(t, command); !strings.Contains(result.Stderr, empty) {
 		t.Errorf("want a complaint about %s, got: %s", empty, result.Stderr)
+	}
+}
+
+func TestOnlyLoadsCreateADatabase(t *testing.T) {
+	t.Parallel()
+	server, folder := rig.ClickHouse(t), t.TempDir()
+	server.Query("CREATE DATABASE other", nil)
+	repo := gitrepo.New(t, "example/app")
+	repo.Commit("A")
+	for _, database := range []string{"typo", "other"} {
+		w := warehouse{t, []string{"--clickhouse", server.DSN + "/" + database}}
+		for _, args := range [][]string{
+			{"status"}, {"verify", repo.Dir}, {"verify", "--fold"}, {"notes", "example/app", "v1..v2"}, {"report", "--out", filepath.Join(folder, "report.html")},
+			{"forget", "example/app"}, {"dead-letters"}, {"reparse"}, {"backup", filepath.Join(folder, "backup")},
+		} {
+			w.says(1, "nothing was ever loaded into database "+database+": check its name", args...)
+		}
+	}
+	if made := server.Query("SELECT name FROM system.databases WHERE name = 'typo' UNION ALL SELECT name FROM system.tables WHERE database = 'other'", nil); made != "" {
+		t.Errorf("%s was created", made)
 	}
 }
 
@@ -204,6 +225,7 @@ func TestDeadLetters(t *testing.T) {
 func TestFollow(t *testing.T) {
 	t.Parallel()
 	w := onServer(t)
+	w.run(0, "backfill", "-")
 	w.says(0, "Nothing is loaded yet", "status")
 	repo := gitrepo.New(t, "example/followed")
 	first := repo.Commit("A")

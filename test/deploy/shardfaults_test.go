@@ -123,7 +123,7 @@ func TestClusterMustBeNamedWhole(t *testing.T) {
 		pair.dsn(t, "mergehouse", 0, 0):           "list them all",
 		pair.dsn(t, "mergehouse", 0, 1) + "-typo": "system.clusters",
 	} {
-		if result := rig.Run(t, "status", "--clickhouse", dsn); result.Status != 1 || !strings.Contains(result.Stderr, advice) {
+		if result := rig.Run(t, "backfill", "-", "--clickhouse", dsn); result.Status != 1 || !strings.Contains(result.Stderr, advice) {
 			t.Errorf("status %d, want 1 and %q\n%s", result.Status, advice, result.Stderr)
 		}
 	}
@@ -136,7 +136,7 @@ func TestClusterLeavesOneServersDatabaseAlone(t *testing.T) {
 	rig.MustRun(t, "backfill", eventFile(t, history("example/project", 5)), "--clickhouse", pair[0].DSN)
 	sql(t, pair[1].HTTP, "CREATE DATABASE mergehouse")
 	for _, dsn := range []string{pair.dsn(t, "mergehouse", 0, 1), pair.dsn(t, "mergehouse", 1, 0)} {
-		if result := rig.Run(t, "status", "--clickhouse", dsn); result.Status != 1 || !strings.Contains(result.Stderr, "made without a cluster") {
+		if result := rig.Run(t, "backfill", "-", "--clickhouse", dsn); result.Status != 1 || !strings.Contains(result.Stderr, "made without a cluster") {
 			t.Errorf("status %d\n%s", result.Status, result.Stderr)
 		}
 	}

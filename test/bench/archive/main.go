@@ -130,7 +130,7 @@ func (b *bench) compare(contenders []contender) {
 		for _, c := range contenders {
 			b.query("DROP DATABASE IF EXISTS mergehouse SYNC")
 			b.query(baseline)
-			rig.MustRun(b, "status", "--clickhouse", b.server.DSN) // makes the empty tables
+			rig.MustRun(b, "backfill", "-", "--clickhouse", b.server.DSN) // makes the empty tables
 			before, began := b.serverCPU(), time.Now()
 			own := c.run()
 			wall[c.name] = append(wall[c.name], time.Since(began))
