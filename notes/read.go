@@ -48,7 +48,7 @@ func (r *Range) Read(ctx context.Context, tables Tables) (events []Event, change
 			outside = append(outside, name)
 		}
 	}
-	err = tables.Select(ctx, &events, `SELECT change_id, ifNull(pr, 0) AS number, by_change_id, event, by_sha, toUInt32(ifNull(happened_at, 0)) AS time,
+	err = tables.Select(ctx, &events, `SELECT change_id, ifNull(pr, 0) AS number, by_change_id, event, by_sha, ifNull(toUInt32(happened_at), 0) AS time,
     ifNull(position, 0) AS depth, earliest_tags, ifNull(held_from, 0) AS held
 FROM lineage WHERE repo = {repo:String} AND (arrayExists(tag -> tag NOT IN {outside:Array(String)}, earliest_tags)
     OR held > {after:UInt32} AND held <= {until:UInt32} OR by_sha IN {ends:Array(String)})`,
