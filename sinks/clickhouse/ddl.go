@@ -21,6 +21,8 @@ type layout struct {
 	cluster string
 	// replicated makes the local tables replicate, through Keeper.
 	replicated bool
+	// replicatedDatabase does the same. The database then chooses the tables' paths, and refuses others.
+	replicatedDatabase bool
 }
 
 // local returns the name of the table that holds a server's own rows.
@@ -67,7 +69,9 @@ func commentOf(table *schemas.Table) string { return quote("Internal: " + table.
 
 func (l layout) createLocal(table *schemas.Table) string {
 	engine := "ReplacingMergeTree(" + table.Version + ")"
-	if l.replicated {
+	if l.replicatedDatabase {
+		engine = "Replicated" + engine
+	} else if l.replicated {
 		engine = "ReplicatedReplacingMergeTree('/clickhouse/tables/{shard}/{database}/{table}', '{replica}', " + table.Version + ")"
 	}
 	// An insert must be on disk before its cursor moves. Compact parts keep that to a few files.

@@ -20,6 +20,7 @@ const (
 	unknownTable         = 60
 	unknownDatabase      = 81
 	readOnly             = 164
+	quorumPending        = 286
 	accessDenied         = 497
 	authenticationFailed = 516
 )
@@ -43,7 +44,9 @@ var transientCodes = []int32{
 	279, // ALL_CONNECTION_TRIES_FAILED
 	285, // TOO_FEW_LIVE_REPLICAS
 	286, // UNSATISFIED_QUORUM_FOR_PREVIOUS_WRITE
+	289, // REPLICA_IS_NOT_IN_QUORUM
 	319, // UNKNOWN_STATUS_OF_INSERT
+	369, // ALL_REPLICAS_ARE_STALE
 	394, // QUERY_WAS_CANCELLED
 	439, // CANNOT_SCHEDULE_TASK
 	473, // DEADLOCK_AVOIDED

@@ -1,6 +1,9 @@
 package clickhouse
 
-import "time"
+import (
+	"context"
+	"time"
+)
 
 // Hurry makes a store take others for dead sooner, and fold in smaller rounds.
 func (s *Store) Hurry(leaseTimeout time.Duration, roundBytes int) {
@@ -9,3 +12,9 @@ func (s *Store) Hurry(leaseTimeout time.Duration, roundBytes int) {
 
 // Statements is all the DDL of a new database.
 func Statements() [][]string { return append(layout{}.tableSteps(), viewSteps()...) }
+
+// ReplicatedStatements makes the tables of a Replicated database.
+func ReplicatedStatements() []string { return layout{replicatedDatabase: true}.tableSteps()[0] }
+
+// ReadConsistently does what finding replicated tables does.
+func (s *Store) ReadConsistently(ctx context.Context) error { return s.readConsistently(ctx) }

@@ -32,7 +32,8 @@ func (s *Store) insertValues(ctx context.Context, table *schemas.Table, rows []r
 		"optimize_on_insert": isFinished(table),
 	}
 	ctx = ch.Context(ctx, ch.WithSettings(settings), ch.WithExternalTable(attachValues("new_rows", table.Row, rows)...))
-	if err := s.conn.Exec(ctx, "INSERT INTO "+table.Name+" ("+columnNames(table.Columns())+") SELECT * FROM new_rows"); err != nil {
+	statement := "INSERT INTO " + table.Name + " (" + columnNames(table.Columns()) + ") SELECT * FROM new_rows"
+	if err := inTurn(ctx, func() error { return s.conn.Exec(ctx, statement) }); err != nil {
 		return fmt.Errorf("insert into %s: %w", table.Name, err)
 	}
 	return nil

@@ -3,6 +3,7 @@ package clickhouse
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -15,6 +16,10 @@ import (
 
 // prepare leaves the database at the current schema version, with all its tables.
 func (s *Store) prepare(ctx context.Context) error {
+	// With no database there is no connection, and the server is checked before one is made.
+	if err := checkVersion(s.conn); err != nil && !hasCode(err, unknownDatabase) {
+		return err
+	}
 	version, id, err := s.storedVersion(ctx)
 	switch {
 	case err != nil && !hasCode(err, unknownDatabase, unknownTable):
@@ -27,6 +32,9 @@ func (s *Store) prepare(ctx context.Context) error {
 		return s.create(ctx)
 	}
 	engines, err := s.engines(ctx)
+	if err == nil && slices.ContainsFunc(slices.Collect(maps.Values(engines)), replicates) {
+		err = s.readConsistently(ctx)
+	}
 	if err != nil {
 		return err
 	}
@@ -69,6 +77,9 @@ func (s *Store) create(ctx context.Context) error {
 	}
 	if err == nil {
 		s.id, err = s.newID(ctx, servers)
+	}
+	if err == nil && (s.layout.replicated || s.layout.replicatedDatabase) {
+		err = s.readConsistently(ctx)
 	}
 	if err != nil {
 		return err
@@ -128,15 +139,15 @@ func (s *Store) servers(ctx context.Context) (servers []driver.Conn, err error) 
 			return servers, err
 		}
 		servers = append(servers, server)
-		if err = server.Ping(ctx); hasCode(err, unknownDatabase) {
+		if err = checkVersion(server); hasCode(err, unknownDatabase) {
 			err = s.createDatabase(ctx, addresses)
 		}
 		if err != nil {
 			return servers, err
 		}
 	}
-	if s.layout.cluster == "" {
-		return servers, nil
+	if err := s.learnDatabase(ctx, servers[0]); err != nil || s.layout.cluster == "" {
+		return servers, err
 	}
 	return servers, s.learnCluster(ctx, servers[0])
 }
@@ -147,6 +158,9 @@ func (s *Store) createDatabase(ctx context.Context, addresses []string) error {
 		return err
 	}
 	defer server.Close()
+	if err := checkVersion(server); err != nil {
+		return err
+	}
 	return server.Exec(ctx, "CREATE DATABASE IF NOT EXISTS {name:Identifier}", ch.Named("name", s.options.Auth.Database))
 }
 
