@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/url"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 
@@ -23,6 +24,7 @@ type ClickHouseServer struct {
 	dataDir string
 	ports   engine.Ports
 	engine  *engine.Engine // nil while killed
+	chdb    *exec.Cmd      // in place of engine, for another version
 	process *os.Process
 }
 
@@ -32,7 +34,6 @@ func ClickHouse(t TB) *ClickHouseServer {
 	s := &ClickHouseServer{t: t, dataDir: DataDir(t)}
 	t.Cleanup(s.Kill)
 	s.Restart()
-	s.Login, s.Reader, s.ports = s.engine.Owner(), s.engine.Reader(), s.engine.Ports()
 	return s
 }
 
@@ -65,7 +66,7 @@ func (s *ClickHouseServer) PID() int { return s.process.Pid }
 // Kill ends the server with SIGKILL and waits until it is gone.
 func (s *ClickHouseServer) Kill() {
 	s.t.Helper()
-	if s.engine == nil {
+	if s.killChdb(); s.engine == nil {
 		return
 	}
 	_ = s.process.Kill()
@@ -78,11 +79,15 @@ func (s *ClickHouseServer) Kill() {
 func (s *ClickHouseServer) Restart() {
 	s.t.Helper()
 	s.Kill()
+	if chdbPackage != "" {
+		s.startChdb()
+		return
+	}
 	started, err := engine.Open(context.Background(), s.dataDir, engine.Options{Ports: s.ports})
 	must(s.t, "start ClickHouse", err)
 	pid, err := started.PID()
 	must(s.t, "find ClickHouse's process", err)
 	s.process, err = os.FindProcess(pid)
 	must(s.t, "find ClickHouse's process", err)
-	s.engine = started
+	s.engine, s.Login, s.Reader, s.ports = started, started.Owner(), started.Reader(), started.Ports()
 }
