@@ -3,6 +3,8 @@ package clickhouse
 import (
 	"context"
 	"time"
+
+	"github.com/mergehouse/mergehouse/sinks/clickhouse/backup"
 )
 
 // Hurry makes a store take others for dead sooner, and fold in smaller rounds.
@@ -18,3 +20,8 @@ func ReplicatedStatements() []string { return layout{replicatedDatabase: true}.t
 
 // ReadConsistently does what finding replicated tables does.
 func (s *Store) ReadConsistently(ctx context.Context) error { return s.readConsistently(ctx) }
+
+// CheckCursorsRemain is the last step of a backup.
+func (s *Store) CheckCursorsRemain(ctx context.Context, folder *backup.Folder) error {
+	return s.checkCursorsRemain(ctx, folder)
+}
