@@ -159,7 +159,10 @@ class Connection(socketserver.StreamRequestHandler):
         reader = Reader(self.rfile)
         try:
             self.database = reader.read("vsvvvsss")[5]
-            self.send(self.hello)
+            if self.database in databases:  # a client gives up on a greeting that waits its turn
+                self.wfile.write(GREETING)
+            else:
+                self.send(self.hello)
             reader.string()
             while (packet := reader.varint()) != CANCEL:
                 if packet == PING:
@@ -180,8 +183,8 @@ class Connection(socketserver.StreamRequestHandler):
 
     def hello(self):
         run(f"USE `{self.database}`")
-        major, minor, patch = map(int, run("SELECT version()", "TSV").split(b".")[:3])
-        return varint(HELLO) + string("ClickHouse") + varint(major) + varint(minor) + varint(REVISION) + string("UTC") + string("chdb") + varint(patch)
+        databases.add(self.database)
+        return GREETING
 
     def query(self, reader):
         reader.read("s1sss81sssvvvsvv1vvv")  # the id, and about the client
@@ -202,6 +205,9 @@ class Server(socketserver.ThreadingTCPServer):
     allow_reuse_address, request_queue_size = True, 64
 
 
+major, minor, patch = map(int, run("SELECT version()", "TSV").split(b".")[:3])
+GREETING = varint(HELLO) + string("ClickHouse") + varint(major) + varint(minor) + varint(REVISION) + string("UTC") + string("chdb") + varint(patch)
+databases = set()
 server = Server(("127.0.0.1", int(port)), Connection)
 threading.Thread(target=server.serve_forever).start()
 print(server.server_address[1], flush=True)
