@@ -53,6 +53,7 @@ func TestRaces(t *testing.T) {
 			story = append(story, fmt.Sprint(args, pause))
 			time.Sleep(pause)
 		}
+		t.Logf("round %d: %q", round, story)
 		// Either may fail, as when it finds nothing to forget.
 		for _, p := range pair {
 			if p.command.Args[1] != "follow" {
@@ -67,7 +68,7 @@ func TestRaces(t *testing.T) {
 		}
 		loadCleanly(t, server, newer, "--repo", repo)
 		if report := differences(t, clean, read(t, server)); len(report) > 0 {
-			t.Fatalf("round %d, after %q:\n%s", round, story, strings.Join(report, "\n"))
+			t.Fatalf("the tables differ from a clean load's:\n%s", strings.Join(report, "\n"))
 		}
 	}
 }
