@@ -58,6 +58,11 @@ func newClaim(c *consumer, generation *kafkago.Generation) *claim {
 // partitions this member shared out as the leader, or -1.
 func (c *claim) work(held context.Context, dealt int) error {
 	slog.Info("joined", "group", c.group, "generation", c.generation.ID, "partitions", c.sent.partitions())
+	defer func() {
+		for partition := range c.sent {
+			metrics.Lag.DeleteLabelValues(c.stage, strconv.Itoa(partition))
+		}
+	}()
 	if err := c.rewind(held); errors.Is(err, errRejoin) || held.Err() != nil {
 		return nil
 	} else if err != nil {
@@ -75,9 +80,6 @@ func (c *claim) work(held context.Context, dealt int) error {
 	err := tasks.Wait()
 	if last := c.commit(settling); last != nil && c.loop.Err() == nil {
 		slog.Warn("the last messages were not committed, and will be read again", "group", c.group, "error", last)
-	}
-	for partition := range c.sent {
-		metrics.Lag.DeleteLabelValues(c.stage, strconv.Itoa(partition))
 	}
 	if errors.Is(err, errRejoin) || held.Err() != nil {
 		return nil
@@ -272,14 +274,18 @@ func (c *claim) watch(ctx context.Context, dealt int) error {
 		return errRejoin
 	}
 	_, committed := c.snapshot()
-	ends, _ := c.bounds(ctx, c.topic, committed.partitions(), kafkago.LastOffset)
-	for partition, end := range ends {
-		metrics.Lag.WithLabelValues(c.stage, strconv.Itoa(partition)).Set(float64(max(0, end-committed[partition])))
-	}
+	c.showLag(ctx, committed)
 	ctx, cancel := context.WithTimeout(ctx, watchEvery)
 	defer cancel()
 	if err := c.checkPosition(ctx, committed); errors.Is(err, errRejoin) {
 		return err
 	}
 	return nil
+}
+
+func (c *claim) showLag(ctx context.Context, committed offsets) {
+	ends, _ := c.bounds(ctx, c.topic, committed.partitions(), kafkago.LastOffset)
+	for partition, end := range ends {
+		metrics.Lag.WithLabelValues(c.stage, strconv.Itoa(partition)).Set(float64(max(0, end-committed[partition])))
+	}
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"sync"
 
 	"github.com/mergehouse/mergehouse/pipeline"
 )
@@ -40,6 +41,12 @@ func (c *claim) rewind(ctx context.Context) error {
 	if c.position == nil {
 		return nil
 	}
+	// The database may be down for long, and the lag is what alerts watch.
+	waiting, answered := context.WithCancel(ctx)
+	var watcher sync.WaitGroup
+	watcher.Go(func() {
+		_ = every(waiting, watchEvery, func() error { c.showLag(waiting, c.committed); return nil })
+	})
 	var lower offsets
 	err := pipeline.Retry(ctx, "offsets", c.patience, func() (err error) {
 		var unsaved offsets
@@ -48,8 +55,14 @@ func (c *claim) rewind(ctx context.Context) error {
 		}
 		return c.position.SaveOffsets(ctx, c.topic, unsaved)
 	})
-	if err != nil || len(lower) == 0 {
+	answered()
+	watcher.Wait()
+	if err != nil {
 		return err
+	}
+	if len(lower) == 0 {
+		slog.Info("the database holds all that is committed", "group", c.group, "generation", c.generation.ID)
+		return nil
 	}
 	slog.Warn("the database holds less than its group has committed, as after a restore, so the rest is read again", "group", c.group, "from", lower)
 	for partition, offset := range lower {

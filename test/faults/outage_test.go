@@ -22,14 +22,17 @@ func clickHouseKilled(w *world) {
 
 // clickHouseStalled has the group rebalance while a sink cannot finish its insert.
 func clickHouseStalled(w *world) {
-	stuck, leaving := w.start("sink"), w.start("sink")
-	stuck.awaitLog("joined")
-	leaving.awaitLog("joined")
+	const checked = `holds all that is committed.* generation=`
+	stuck := w.start("sink")
+	stuck.awaitLog(checked)
+	leaving := w.start("sink")
+	stuck.awaitLog(checked + leaving.awaitLog(checked + `(\d+\n)`)[1])
 	w.clickhouse.Pause()
 	w.backlog("sink")
 	await(w.t, "the lag shows", func() bool { return stuck.metric("mergehouse_consumer_lag") > 0 })
 	leaving.stop()
 	stuck.awaitLog(`(?s)will be read again.*joined`)
+	await(w.t, "the lag shows after rejoining", func() bool { return stuck.metric("mergehouse_consumer_lag") > 0 })
 	if committed := w.committed("sink"); committed > 0 {
 		w.t.Errorf("%d records were committed while nothing could be stored", committed)
 	}
