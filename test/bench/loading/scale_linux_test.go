@@ -44,8 +44,9 @@ func BenchmarkLargeRepository(b *testing.B) {
 
 	add, stop := s.follower(repo)
 	var delays []float64
+	unused := 1 + int(s.number("SELECT max(pr) FROM mergehouse.merges"))
 	for i := range 20 {
-		began, number := time.Now(), 2_000_000+i
+		began, number := time.Now(), unused+i
 		add(number, fmt.Sprint("Revert #", 1+i*40_000))
 		for s.number(fmt.Sprintf("SELECT count() FROM mergehouse.merges WHERE repo = '%s' AND pr = %d", repo, number)) == 0 {
 			time.Sleep(20 * time.Millisecond)
