@@ -30,9 +30,14 @@ func ReadBatch(data []byte, batch *schemas.RecordBatch) error {
 	return batchMessage.read(data, reflect.ValueOf(batch).Elem(), &schemas.Event{})
 }
 
-// BatchFormat returns the format that a message declares, or 0, without reading the rest.
+// BatchFormat returns the format that a message declares in its first field, or 0.
+// A search of the rest would find one by chance in bytes that are not Protobuf.
 func BatchFormat(data []byte) int {
-	format, _, _ := easyproto.GetInt64(data, 1)
+	var first easyproto.FieldContext
+	if _, err := first.NextField(data); err != nil || first.FieldNum != 1 {
+		return 0
+	}
+	format, _ := first.Int64()
 	return int(format)
 }
 
