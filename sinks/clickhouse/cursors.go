@@ -22,16 +22,22 @@ func (s *Store) Cursors(ctx context.Context) ([]pipeline.Cursor, error) {
 	}
 	cursors := make([]pipeline.Cursor, len(rows))
 	for i, row := range rows {
-		cursors[i] = pipeline.Cursor{Key: row.Key, Repo: row.Repo, Position: row.Position, State: row.State, UpdatedAt: time.UnixMicro(int64(row.UpdatedAt)).UTC()}
-		var wrapped struct {
-			Epoch schemas.Instant
-			State json.RawMessage
-		}
-		if strings.HasPrefix(row.State, epochPrefix) && json.Unmarshal([]byte(row.State), &wrapped) == nil {
-			cursors[i].Epoch, cursors[i].State = wrapped.Epoch, string(wrapped.State)
-		}
+		cursors[i] = pipeline.Cursor{Key: row.Key, Repo: row.Repo, Position: row.Position, UpdatedAt: time.UnixMicro(int64(row.UpdatedAt)).UTC()}
+		cursors[i].Epoch, cursors[i].State = unwrapState(row.State)
 	}
 	return cursors, nil
+}
+
+// unwrapState returns the source's own state, from the form in which it is stored.
+func unwrapState(stored string) (epoch schemas.Instant, state string) {
+	var wrapped struct {
+		Epoch schemas.Instant
+		State json.RawMessage
+	}
+	if strings.HasPrefix(stored, epochPrefix) && json.Unmarshal([]byte(stored), &wrapped) == nil {
+		return wrapped.Epoch, string(wrapped.State)
+	}
+	return 0, stored
 }
 
 // SaveCursors implements [pipeline.CursorStore]. It leaves out those that a forget

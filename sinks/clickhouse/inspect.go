@@ -143,6 +143,7 @@ func (s *Store) LoadState(ctx context.Context, name string) (state LoadState, er
 	state.Name = shown[0].Name
 	err = s.conn.QueryRow(ctx, `SELECT (SELECT count() > 0 FROM stored_records WHERE kind = 'sweep' AND source = 'git' AND repo IN $1) = 1,
 		(SELECT argMax(state, updated_at) FROM stored_cursors WHERE startsWith(key, 'git:') AND repo IN $1)`, gitNames(shown[0])).Scan(&state.Swept, &state.Cursor)
+	_, state.Cursor = unwrapState(state.Cursor)
 	if err == nil && !state.Swept {
 		err = s.conn.QueryRow(ctx, `SELECT groupUniqArray(repo) FROM (
 			SELECT repo FROM releases UNION ALL SELECT toString(repo) FROM stored_records WHERE kind = 'sweep' UNION ALL SELECT repo FROM merges WHERE repo = $1 LIMIT 1)`, state.Name).Scan(&state.Loaded)
